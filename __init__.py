@@ -1,0 +1,1 @@
+"""Amber: memory, people, style and timing for an AstrBot chat bot."""

@@ -1,0 +1,1 @@
+"""Amber's behaviour. docs/architecture.md gives the layers."""

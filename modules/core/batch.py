@@ -1,0 +1,49 @@
+"""What the digest and the features that learn from it have in common."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from .answers import Json, as_list
+from .queries import Db
+
+
+@dataclass(frozen=True)
+class Line:
+    """A message as the digest showed it."""
+
+    message_id: int
+    person_id: int | None  # None: the bot
+    text: str
+    sent_at: int
+    to_bot: bool
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive messages of one chat, under one persona."""
+
+    chat_id: int
+    is_group: bool
+    persona: str
+    lines: dict[int, Line]  # by the number that the model cites
+    people: dict[str, int]  # person ids, by the handle that the model uses
+    tally: Counter[str] = field(default_factory=Counter)  # items kept by section, and "dropped"
+
+    def cited(self, numbers: object) -> list[Line]:
+        """The members' lines that an item cites. Invented numbers and the bot's lines are left out."""
+        known = {str(number): line for number, line in self.lines.items() if line.person_id}
+        return [known[key] for key in dict.fromkeys(map(str, as_list(numbers))) if key in known]
+
+
+class Section(Protocol):
+    """One feature's share of the digest. Its methods run as the batch's chat alone."""
+
+    def instructions(self) -> str:
+        """Its part of the system prompt, which depends on settings only; '' while it is off."""
+
+    def context(self, db: Db, batch: Batch) -> str:
+        """What the model should know beforehand, already quoted; may be ''."""
+
+    def apply(self, db: Db, batch: Batch, answer: Json) -> None:
+        """Validate its own keys of the answer item by item, and store what is good."""

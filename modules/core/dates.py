@@ -1,0 +1,194 @@
+"""Finding the days that a text speaks of, in Chinese and English."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import regex
+
+type Match = regex.Match[str]
+type Span = tuple[datetime, datetime]
+
+
+@dataclass(frozen=True)
+class When:
+    start: datetime
+    end: datetime  # exclusive
+    position: tuple[int, int]  # of the words in the text
+    relative: bool  # its meaning depends on when it was said
+
+
+_MONTHS = "january february march april may june july august september october november december"
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+_MONTH = "(?P<month>" + "|".join(f"{m[:3]}(?:{m[3:]})?" for m in _MONTHS.split()) + "|sept)"
+_FULL_MONTH = f"(?P<month>{_MONTHS.replace(' ', '|')})"
+_COUNTS = ["a", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_ZH = r"(?:\d{1,3}|[一二两三四五六七八九十]{1,3})"
+_EN = rf"(?:\d{{1,3}}|one|{'|'.join(_COUNTS)})"
+_WEEK = "(?:周|星期|礼拜)"
+_DAYS = {
+    "大前天": -3, "前天": -2, "昨天": -1, "昨日": -1, "今天": 0, "今日": 0,
+    "明天": 1, "明日": 1, "后天": 2, "大后天": 3,
+    "the day before yesterday": -2, "yesterday": -1, "today": 0, "tomorrow": 1,
+    "the day after tomorrow": 2,
+}  # fmt: skip
+_SHIFTS = {
+    "上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2, "last": -1, "this": 0, "next": 1,
+    "前": -2, "去": -1, "昨": -1, "今": 0, "明": 1,
+}  # fmt: skip
+# Hours of the day; an evening runs on past midnight.
+_PARTS = {
+    "凌晨": (0, 6), "早上": (5, 12), "早晨": (5, 12), "上午": (5, 12), "早": (5, 12), "中午": (11, 14),
+    "下午": (12, 19), "傍晚": (16, 20), "晚上": (18, 29), "夜里": (18, 29), "晚": (18, 29), "夜": (18, 29),
+    "morning": (5, 12), "afternoon": (12, 19), "evening": (18, 29), "night": (18, 29),
+}  # fmt: skip
+_PART = regex.compile(r"\s?(" + "|".join(part for part in _PARTS if len(part) > 1) + ")", regex.I)
+_UNIT_DAYS = {"天": 1, "day": 1, "周": 7, "星期": 7, "礼拜": 7, "week": 7, "个月": 30, "month": 30}
+
+
+def _number(text: str) -> int:
+    if text.isdigit():
+        return int(text)
+    if text.isascii():
+        return 1 if text.lower() == "one" else _COUNTS.index(text.lower()) + 1
+    tens, ten, ones = text.replace("两", "二").rpartition("十")
+    digit = "一二三四五六七八九".index
+    return (10 * (digit(tens) + 1) if ten else 0) + (digit(ones) + 1 if ones else 0)
+
+
+def _days(first: datetime, count: int = 1) -> Span:
+    return first, first + timedelta(count)
+
+
+def _hours(day: datetime, part: str) -> Span:
+    first, last = _PARTS[part.lower()]
+    return day + timedelta(hours=first), day + timedelta(hours=last)
+
+
+class _Reader:
+    """Turns one match into a span. `ahead` settles a bare "Friday" or "4 March"."""
+
+    def __init__(self, now: datetime, ahead: bool) -> None:
+        self.now, self.ahead = now, ahead
+        self.today = now.replace(hour=0, minute=0, second=0, microsecond=0)
+
+    def date(self, match: Match) -> Span:
+        found = match.groupdict()
+        name = found["month"].lower()
+        spelled = [n for n, month in enumerate(_MONTHS.split(), 1) if month[:3] == name[:3]]
+        month = spelled[0] if spelled else _number(name)
+        day = _number(found.get("day") or "1")
+        year = self.today.year
+        if found.get("year"):
+            year = int(found["year"])
+        elif found.get("shift"):
+            year += _SHIFTS[found["shift"]]
+        elif self.ahead:
+            year += (month, day if found.get("day") else 31) < (self.today.month, self.today.day)
+        else:
+            year -= (month, day) > (self.today.month, self.today.day)
+        if found.get("day"):
+            return _days(self.today.replace(year, month, day))
+        return self._months(year * 12 + month - 1)
+
+    def named_day(self, match: Match) -> Span:
+        return _days(self.today + timedelta(_DAYS[match[0].lower()]))
+
+    def part_of_day(self, match: Match) -> Span:
+        shift = _SHIFTS.get(match["shift"].lower(), 0)
+        return _hours(self.today + timedelta(shift), match["part"])
+
+    def weekday(self, match: Match) -> Span:
+        name = match["day"].lower()
+        number = _WEEKDAYS.split().index(name) if name.isascii() else "一二三四五六日天".index(name)
+        offset = min(number, 6) - self.today.weekday()
+        shift = (match["shift"] or "").lower()
+        if shift == "last":
+            offset = -(-offset % 7 or 7)
+        elif shift:
+            offset += 7 * _SHIFTS[shift]
+        else:
+            offset = offset % 7 if self.ahead else -(-offset % 7)
+        return _days(self.today + timedelta(offset))
+
+    def week(self, match: Match) -> Span:
+        shift = _SHIFTS[match["shift"].lower()]
+        monday = self.today + timedelta(7 * shift - self.today.weekday())
+        return _days(monday + timedelta(5), 2) if match["end"] else _days(monday, 7)
+
+    def month(self, match: Match) -> Span:
+        shift = _SHIFTS[match["shift"].lower()]
+        return self._months(self.today.year * 12 + self.today.month - 1 + shift)
+
+    def year(self, match: Match) -> Span:
+        return self._months((self.today.year + _SHIFTS[match["shift"].lower()]) * 12, 12)
+
+    def distance(self, match: Match) -> Span:
+        days = _number(match["count"]) * _UNIT_DAYS[match["unit"].lower()]
+        return _days(self.today + timedelta(-days if match.groupdict().get("ago") else days))
+
+    def lately(self, match: Match) -> Span:
+        count = match.groupdict().get("count")
+        days = _number(count) * _UNIT_DAYS[match["unit"].lower()] if count else 3
+        return _days(self.today - timedelta(days), days + 1)
+
+    def just_now(self, match: Match) -> Span:
+        return self.now - timedelta(hours=2), self.now + timedelta(minutes=1)
+
+    def _months(self, first: int, count: int = 1) -> Span:
+        start, end = (self.today.replace(n // 12, n % 12 + 1, 1) for n in (first, first + count))
+        return start, end
+
+
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+_ZH_SHIFT = "(?<![加以晚早马网线路身楼一])(?P<shift>上上|下下|上|下|这|本)个?"
+_EN_SHIFT = "(?P<shift>last|this|next)"
+# Earlier rules win where two overlap.
+_RULES: list[tuple[str, Callable[[_Reader, Match], Span]]] = [
+    (rf"{_YEAR}[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)", _Reader.date),
+    (rf"(?:{_YEAR}年|(?P<shift>[前去今明])年)?(?P<month>{_ZH})月(?:(?P<day>{_ZH})[日号]|份)?", _Reader.date),
+    (rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?", _Reader.date),
+    (rf"{_MONTH}\.? {_DAY}(?:,? {_YEAR})?", _Reader.date),
+    (rf"{_MONTH},? {_YEAR}", _Reader.date),
+    (rf"(?:in|during) {_FULL_MONTH}", _Reader.date),
+    (rf"(?:最近|过去|这|近)(?P<count>{_ZH})个?(?P<unit>天|周|星期|个月)", _Reader.lately),
+    (rf"(?:past|last) (?P<count>{_EN}) (?P<unit>day|week|month)s", _Reader.lately),
+    ("最近几天|这几天|前几天|前两天|最近|(?:past|last) few days|recently|lately", _Reader.lately),
+    (rf"(?P<count>{_ZH})个?(?P<unit>天|周|星期|礼拜|个月)[以之]?(?:(?P<ago>前)|后)", _Reader.distance),
+    (rf"(?P<count>{_EN}) (?P<unit>day|week|month)s? (?P<ago>ago)", _Reader.distance),
+    (rf"in (?P<count>{_EN}) (?P<unit>day|week|month)s?", _Reader.distance),
+    ("|".join(sorted(_DAYS, key=len, reverse=True)), _Reader.named_day),
+    ("(?P<shift>[昨今明])(?P<part>早上|晚上|[早晚夜])", _Reader.part_of_day),
+    ("(?P<shift>this|last|to) ?(?P<part>morning|afternoon|evening|night)", _Reader.part_of_day),
+    (rf"(?:{_ZH_SHIFT})?(?<!每个?){_WEEK}(?P<day>[一二三四五六日天])(?![次共起直些])", _Reader.weekday),
+    (rf"(?:{_EN_SHIFT} )?(?<!every )(?P<day>{_WEEKDAYS.replace(' ', '|')})", _Reader.weekday),
+    (rf"{_ZH_SHIFT}{_WEEK}(?P<end>末)?", _Reader.week),
+    (rf"{_EN_SHIFT} week(?P<end>end)?", _Reader.week),
+    (rf"{_ZH_SHIFT}月|{_EN_SHIFT} month", _Reader.month),
+    (rf"(?P<shift>[去今明]|(?<![以之提目])前)年|{_EN_SHIFT} year", _Reader.year),
+    ("刚才|刚刚|just now", _Reader.just_now),
+]  # fmt: skip
+# No match may begin or end inside a Latin word or a number.
+_EDGE = r"(?:(?<![a-z\d])|(?![a-z\d]))"
+_PATTERNS = [(regex.compile(f"{_EDGE}(?:{rule}){_EDGE}", regex.I), read) for rule, read in _RULES]
+
+
+def find_dates(text: str, now: datetime, *, ahead: bool = False) -> list[When]:
+    """The spans that a text names, in its order. Without `ahead`, "Friday" is the latest one."""
+    reader = _Reader(now, ahead)
+    found: list[When] = []
+    for pattern, read in _PATTERNS:
+        for match in pattern.finditer(text):
+            first, last = match.span()
+            if any(first < when.position[1] and when.position[0] < last for when in found):
+                continue
+            try:
+                start, end = read(reader, match)
+            except (ValueError, OverflowError):  # 2月30日
+                continue
+            if end - start == timedelta(1) and (part := _PART.match(text, last)):
+                (start, end), last = _hours(start, part[1]), part.end()
+            relative = read is not _Reader.date or bool(match.groupdict().get("shift"))
+            found.append(When(start, end, (first, last), relative))
+    return sorted(found, key=lambda when: when.position)

@@ -1,0 +1,89 @@
+"""Durable background work. Jobs of one name run in turn; different names run side by side."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from .clock import Clock
+from .database import UNAVAILABLE, Database
+from .language import Refusal, log
+from .models import ModelError, OverBudget
+from .queries import Db, Queries
+from .text import clip, quote, storable
+
+SQL = Queries("jobs")
+
+# Takes the job's key, and returns when to run again, or None. If it raises, it is retried later.
+# A crash can repeat a finished run, so a handler commits its progress with its results.
+type Handler = Callable[[int], Awaitable[int | None]]
+
+
+def schedule(db: Db, name: str, key: int = 0, *, at: int, postpone: bool = False) -> None:
+    """Have a job run by `at`. With `postpone`, an earlier time already set is given up."""
+    SQL.schedule.run(db, name=name, key=key, at=at, postpone=postpone)
+
+
+def ensure(db: Db, name: str, key: int = 0, *, at: int) -> None:
+    """Schedule a job unless it is scheduled already."""
+    SQL.ensure.run(db, name=name, key=key, at=at)
+
+
+def note_fault(db: Db, name: str, now: int, error: object) -> None:
+    """Keep a failure for /mem stat."""
+    SQL.note_fault.run(db, name=name, now=now, error=clip(quote(storable(str(error))), 300))
+
+
+class Jobs:
+    def __init__(self, db: Database, clock: Clock) -> None:
+        self._db, self._clock = db, clock
+        self._handlers: dict[str, Handler] = {}
+        self._running: dict[str, asyncio.Task[None]] = {}
+
+    def register(self, name: str, handler: Handler) -> None:
+        self._handlers[name] = handler
+
+    async def start_due(self) -> list[asyncio.Task[None]]:
+        """Start what is due, and return everything that is running."""
+        # A run that ends while the list is being read may still be on it.
+        busy = set(self._running)
+        due: dict[str, list[int]] = {}
+        for name, key in await self._db.run(partial(SQL.due.tuples, now=self._clock.now())):
+            due.setdefault(name, []).append(key)
+        for name in due.keys() & self._handlers.keys() - busy - self._running.keys():
+            self._running[name] = asyncio.create_task(self._run_all(name, due[name]))
+        return list(self._running.values())
+
+    async def stop(self) -> None:
+        tasks = list(self._running.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _run_all(self, name: str, keys: list[int]) -> None:
+        try:
+            for key in keys:
+                await self._run(name, key)
+        except (*UNAVAILABLE, Refusal):
+            await asyncio.sleep(1)  # the job is still due
+        finally:
+            del self._running[name]
+
+    async def _run(self, name: str, key: int) -> None:
+        job = {"name": name, "key": key}
+        serial = await self._db.run(partial(SQL.serial.value, **job))
+        try:
+            again = await self._handlers[name](key)
+        except OverBudget:
+            self._db.later(SQL.defer.run, until=self._clock.midnight(1), **job)
+        except Exception as error:
+            expected = isinstance(error, (ModelError, Refusal, *UNAVAILABLE))
+            log.warning(
+                "The %s job failed and will be retried: %s", name, error, exc_info=not expected
+            )
+            self._db.later(SQL.fail.run, now=self._clock.now(), **job)
+            self._db.later(note_fault, name, self._clock.now(), error)
+        else:
+            self._db.later(SQL.finish.run, serial=serial, next=again, **job)
+        # Until its outcome is written the job still looks due, and must not be paid for twice.
+        while not await self._db.flush():
+            await asyncio.sleep(1)

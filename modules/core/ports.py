@@ -1,0 +1,78 @@
+"""What Amber needs from its host, and what the host hands to Amber."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """A member's message, on any platform."""
+
+    platform: str
+    group: str  # '' in a private chat
+    user: str
+    name: str
+    text: str
+    sent_at: int
+    external_id: str | None = None
+    session: str = ""  # the host's address for answering
+    group_name: str = ""
+    persona: str = ""
+    reply_to: str | None = None  # the external id of the message that it quotes
+    mentions: tuple[str, ...] = ()  # other members' ids: those @-ed, and the author of the quote
+    images: tuple[str, ...] = ()  # the host's references to them
+    to_bot: bool = False
+    is_admin: bool = False
+
+    @property
+    def kind(self) -> Literal["group", "private"]:
+        return "group" if self.group else "private"
+
+    @property
+    def chat(self) -> str:
+        return self.group or self.user
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    input_tokens: int = 0  # 0: not reported
+    output_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Persona:
+    id: str = ""
+    prompt: str = ""
+
+
+@dataclass(frozen=True)
+class Provider:
+    id: str
+    kind: Literal["chat", "embedding"]
+    model: str
+
+
+class Host(Protocol):
+    async def generate(
+        self, provider: str, session: str, system: str, prompt: str, images: Sequence[str]
+    ) -> Completion:
+        """One attempt. An empty provider means the one that this session chats with."""
+
+    async def embed(self, provider: str, texts: list[str]) -> list[list[float]]: ...
+
+    def providers(self) -> list[Provider]: ...
+
+    async def persona(self, session: str) -> Persona: ...
+
+    async def send(self, session: str, text: str) -> bool:
+        """Post a message outside any reply. False if it could not or may not be sent."""
+
+    def save_setting(self, group: str, name: str, value: object) -> None: ...
+
+    def plugins(self) -> list[str]:
+        """The names of the enabled plugins."""
+
+    def platforms(self) -> dict[str, str]:
+        """Each configured platform's id, with its adapter's name."""

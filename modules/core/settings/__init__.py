@@ -1,0 +1,49 @@
+"""Every setting. tools/generate.py writes the config panel and its reference from these."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cache
+from typing import Any
+
+from ..language import Words
+from .general import Context, General, Sharing
+from .option import Option, group
+from .recall import Recall
+
+
+@dataclass(frozen=True)
+class Settings:
+    general: General = group(General, "常用", "Basics")
+    recall: Recall = group(Recall, "回忆", "Recall")
+    sharing: Sharing = group(Sharing, "跨群共享与隔离", "Sharing and isolation")
+    context: Context = group(Context, "高级：上下文", "Advanced: context")
+
+
+@cache
+def all_options() -> dict[str, Option]:
+    """By `group.name`, in the panel's order."""
+    return {
+        f"{name}.{setting.name}": setting.metadata["option"]
+        for name, values in vars(Settings()).items()
+        for setting in fields(values)
+    }
+
+
+def read_settings(config: Mapping[str, Any]) -> tuple[Settings, dict[str, Words]]:
+    """The settings, with defaults in place of bad values, and what was wrong with each of those."""
+    groups = vars(Settings())
+    problems: dict[str, Words] = {}
+    for path, declared in all_options().items():
+        name, _, key = path.partition(".")
+        given = config.get(name, {}).get(key)
+        if given is None:
+            continue
+        if (value := declared.read(given)) is not None:
+            groups[name] = replace(groups[name], **{key: value})
+            continue
+        allowed = f" ({declared.allowed()})" if declared.allowed() else ""
+        problems[path] = Words(
+            f"设置 {path} 不能是 {given!r}{allowed}，默认值是 {declared.default!r}。",
+            f"The setting {path} cannot be {given!r}{allowed}; its default is {declared.default!r}.",
+        )
+    return Settings(**groups), problems

@@ -1,0 +1,36 @@
+-- Keeping the derived tables in step with `message` and `memory`.
+
+-- name: has_dirty
+SELECT EXISTS (SELECT 1 FROM dirty);
+
+-- name: take_dirty
+DELETE FROM dirty WHERE id IN (SELECT id FROM dirty ORDER BY id LIMIT :limit) RETURNING id, item, item_id;
+
+-- name: source
+-- Unscoped: feeds the index, which is read through visible_entry.
+SELECT chat_id, person_id, persona, sent_at AS said_at, text, '' AS keywords
+FROM message WHERE :item = 'message' AND id = :id
+UNION ALL
+SELECT chat_id, subject_id, persona, said_at, text, keywords
+FROM memory WHERE :item = 'memory' AND id = :id AND archived_at IS NULL;
+
+-- name: take_entry
+-- Unscoped: writes only.
+DELETE FROM entry WHERE item = :item AND item_id = :id RETURNING key, sitting;
+
+-- name: drop_derived
+DELETE FROM entry_terms WHERE rowid = :key;
+DELETE FROM vector WHERE key = :key;
+DELETE FROM vector_signs WHERE key = :key;
+
+-- name: last_entry
+-- Unscoped: positions only.
+SELECT key, sitting, said_at FROM entry WHERE key BETWEEN :shelf AND :shelf + 0xFFFFFFFF
+ORDER BY key DESC LIMIT 1;
+
+-- name: add_entry
+INSERT INTO entry (key, item, item_id, person_id, persona, said_at, sitting, tokens)
+VALUES (:key, :item, :id, :person_id, :persona, :said_at, :sitting, :tokens);
+
+-- name: add_terms
+INSERT INTO entry_terms (rowid, terms) VALUES (:key, :terms);

@@ -1,0 +1,63 @@
+-- name: space
+SELECT id, model, dimensions, mean FROM vector_space ORDER BY id DESC LIMIT 1;
+
+-- name: add_space
+DELETE FROM vector_space;
+INSERT INTO vector_space (model, dimensions) VALUES (:model, :dimensions);
+
+-- name: pending
+-- Unscoped: goes only to the embedding provider that the admin chose.
+SELECT e.key, e.item, e.item_id, ifnull(substr(ifnull(m.text, f.text), 1, :characters), '') AS text,
+       m.digest IS 'set_aside' AS set_aside, c.platform, c.external_id AS chat
+FROM entry e INDEXED BY entry_by_space
+LEFT JOIN chat c ON c.id = e.key >> 33
+LEFT JOIN message m ON e.item = 'message' AND m.id = e.item_id
+LEFT JOIN memory f ON e.item = 'memory' AND f.id = e.item_id
+WHERE e.space < :space ORDER BY e.space, e.said_at DESC LIMIT :limit;
+
+-- name: count_pending
+-- Unscoped: a number, for admins.
+SELECT count(*) FROM entry WHERE space < :space;
+
+-- name: mark
+-- Unscoped: writes only. Changes nothing if the text was edited or erased during the call.
+UPDATE entry SET space = :space
+WHERE key = :key AND item_id = :item_id AND :text = ifnull(substr(iif(item = 'message',
+    (SELECT text FROM message WHERE id = :item_id),
+    (SELECT text FROM memory WHERE id = :item_id)), 1, :characters), '')
+RETURNING key;
+
+-- name: store
+REPLACE INTO vector (key, bytes) VALUES (:key, :bytes);
+REPLACE INTO vector_signs (key, space, bits) VALUES (:key, :space, vec_quantize_binary(vec_int8(:bytes)));
+
+-- name: sample
+-- Unscoped: numbers only.
+SELECT v.key, v.bytes FROM entry e CROSS JOIN vector_signs s USING (key) CROSS JOIN vector v USING (key)
+WHERE e.space = :space AND s.space = :space;
+
+-- name: set_mean
+UPDATE vector_space SET mean = :mean WHERE id = :space;
+
+-- name: nearest
+-- Signs pick the candidates, and bytes rank them.
+WITH near (key, distance) AS (
+    SELECT b.key, vec_distance_hamming(vec_bit(b.bits), vec_bit(:bits))
+    FROM sight s CROSS JOIN vector_signs b ON b.key BETWEEN s.chat_id << 33 AND (s.chat_id + 1 << 33) - 1
+    WHERE s.area = 'memory' AND s.person_id IS NULL AND b.space = :space AND length(b.bits) = length(:bits)
+    UNION ALL
+    SELECT b.key, vec_distance_hamming(vec_bit(b.bits), vec_bit(:bits))
+    FROM sight s
+    CROSS JOIN visible_entry e ON e.person_id = s.person_id
+        AND e.key BETWEEN s.chat_id << 33 AND (s.chat_id + 1 << 33) - 1
+    CROSS JOIN vector_signs b ON b.key = e.key
+    WHERE s.area = 'memory' AND b.space = :space AND length(b.bits) = length(:bits)
+    ORDER BY 2 LIMIT 400
+)
+SELECT e.key, 1 - vec_distance_cosine(vec_int8(v.bytes), vec_int8(:bytes)) AS cosine
+FROM near CROSS JOIN visible_entry e ON e.key = near.key CROSS JOIN vector v ON v.key = near.key
+WHERE length(v.bytes) = length(:bytes) AND cosine > 0
+ORDER BY cosine DESC LIMIT :limit;
+
+-- name: signs
+SELECT vec_quantize_binary(vec_int8(:bytes));

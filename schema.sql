@@ -1,0 +1,491 @@
+-- amber.db, as it is today.
+--
+-- Times are Unix seconds. Ordinary tables are the truth, and may be edited in any SQLite browser;
+-- those under "Derived" are rebuilt from them. Everything here keeps to SQLite 3.30 syntax.
+-- Browsers leave foreign keys off, so triggers carry deletions through to dependent rows.
+--
+-- A `persona` column holds the AstrBot persona in force when the row came about. It matters only
+-- while personas are isolated; '' belongs to every persona.
+
+
+-- Chats and people ------------------------------------------------------------------------------
+
+-- A group, or one person's private chat with the bot.
+CREATE TABLE chat (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    platform     TEXT NOT NULL,             -- the bot's id in AstrBot's list of platforms
+    -- 'unplaced' holds imported records of unknown origin, which only admins see.
+    kind         TEXT NOT NULL CHECK (kind IN ('group', 'private', 'unplaced')),
+    external_id  TEXT NOT NULL,             -- the group's or the user's id on that platform
+    name         TEXT NOT NULL DEFAULT '',
+    session      TEXT NOT NULL DEFAULT '',  -- AstrBot's latest address for it, used to send
+    recent_after INTEGER NOT NULL DEFAULT 0, -- the last message id before /new or /reset
+    UNIQUE (platform, kind, external_id)
+);
+
+CREATE TABLE person (
+    id             INTEGER PRIMARY KEY AUTOINCREMENT,
+    platform       TEXT NOT NULL,
+    external_id    TEXT NOT NULL,              -- never a nickname
+    opted_out      INTEGER NOT NULL DEFAULT 0, -- 1: their messages are not logged
+    shares_profile INTEGER NOT NULL DEFAULT 0, -- 1: they let their profile follow them everywhere
+    UNIQUE (platform, external_id)
+);
+
+-- Who has been seen in a chat. Names are kept by chat, so that one used elsewhere stays there.
+CREATE TABLE member (
+    chat_id   INTEGER NOT NULL REFERENCES chat,
+    person_id INTEGER NOT NULL REFERENCES person,
+    name      TEXT NOT NULL DEFAULT '',
+    seen_at   INTEGER NOT NULL DEFAULT 0, -- their latest message
+    exchanges INTEGER NOT NULL DEFAULT 0, -- how often the bot has answered them here
+    PRIMARY KEY (chat_id, person_id)
+) WITHOUT ROWID;
+
+CREATE INDEX member_by_person ON member (person_id);
+
+CREATE TABLE past_name (
+    chat_id   INTEGER NOT NULL REFERENCES chat,
+    person_id INTEGER NOT NULL REFERENCES person,
+    name      TEXT NOT NULL,
+    used_at   INTEGER NOT NULL, -- their last message under this name
+    PRIMARY KEY (chat_id, person_id, name)
+) WITHOUT ROWID;
+
+CREATE TRIGGER member_deleted AFTER DELETE ON member BEGIN
+    DELETE FROM past_name WHERE chat_id = old.chat_id AND person_id = old.person_id;
+END;
+
+
+-- The log ---------------------------------------------------------------------------------------
+
+CREATE TABLE message (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id     INTEGER NOT NULL REFERENCES chat,
+    person_id   INTEGER REFERENCES person,   -- NULL: the bot
+    sent_at     INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER)), -- sender's time
+    text        TEXT NOT NULL,               -- media stand as [图片], [语音] and so on
+    external_id TEXT,                        -- the platform's id for it, if known
+    reply_to    INTEGER REFERENCES message,  -- what it quotes or, for the bot, answers
+    to_bot      INTEGER NOT NULL DEFAULT 0,  -- 1: addressed to the bot
+    persona     TEXT NOT NULL DEFAULT '',
+    -- Whether it has been learned from. 'held' is imported history, digested only on request.
+    -- 'set_aside' was rejected by a provider's filter, and is shown to no model again.
+    digest      TEXT NOT NULL DEFAULT 'waiting'
+                CHECK (digest IN ('waiting', 'done', 'held', 'set_aside'))
+);
+
+CREATE INDEX message_by_time ON message (chat_id, sent_at);
+CREATE INDEX message_by_person ON message (person_id, sent_at);
+CREATE INDEX message_by_external_id ON message (chat_id, external_id) WHERE external_id IS NOT NULL;
+CREATE INDEX message_by_reply ON message (reply_to) WHERE reply_to IS NOT NULL;
+CREATE INDEX message_waiting ON message (chat_id, sent_at) WHERE digest = 'waiting';
+
+-- Withdrawn messages, so that a late or repeated delivery cannot bring one back.
+CREATE TABLE retraction (
+    chat_id      INTEGER NOT NULL REFERENCES chat,
+    external_id  TEXT NOT NULL,
+    retracted_at INTEGER NOT NULL,
+    PRIMARY KEY (chat_id, external_id)
+) WITHOUT ROWID;
+
+-- The messages that something was learned from. Deleting a message deletes what cites it.
+CREATE TABLE evidence (
+    item       TEXT NOT NULL,    -- the table of the learned row, such as 'memory'
+    item_id    INTEGER NOT NULL, -- its id there
+    message_id INTEGER NOT NULL REFERENCES message,
+    PRIMARY KEY (item, item_id, message_id)
+) WITHOUT ROWID;
+
+CREATE INDEX evidence_by_message ON evidence (message_id);
+
+CREATE TRIGGER message_deleted AFTER DELETE ON message BEGIN
+    UPDATE message SET reply_to = NULL WHERE reply_to = old.id;
+    DELETE FROM evidence WHERE message_id = old.id;
+END;
+
+CREATE TRIGGER chat_deleted AFTER DELETE ON chat BEGIN
+    DELETE FROM message WHERE chat_id = old.id;
+    DELETE FROM member WHERE chat_id = old.id;
+    DELETE FROM retraction WHERE chat_id = old.id;
+    DELETE FROM last_recall WHERE chat_id = old.id;
+END;
+
+CREATE TRIGGER person_deleted AFTER DELETE ON person BEGIN
+    DELETE FROM message WHERE person_id = old.id;
+    DELETE FROM member WHERE person_id = old.id;
+END;
+
+
+-- Memories --------------------------------------------------------------------------------------
+
+-- Something learned. A change ends the old row, so "where did she live before?" has an answer.
+CREATE TABLE memory (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id     INTEGER NOT NULL REFERENCES chat, -- where it was learned
+    persona     TEXT NOT NULL DEFAULT '',
+    -- fact: holds until it changes. state: passes, like a cold. plan: is going to happen.
+    -- event: happened. summary: the gist of a stretch of talk. pattern: inferred in a dream.
+    kind        TEXT NOT NULL DEFAULT 'fact'
+                CHECK (kind IN ('fact', 'state', 'plan', 'event', 'summary', 'pattern')),
+    text        TEXT NOT NULL,
+    keywords    TEXT NOT NULL DEFAULT '',  -- further words that find it, separated by spaces
+    subject_id  INTEGER REFERENCES person, -- whom it is about; NULL: the chat, or nobody in it
+    speaker_id  INTEGER REFERENCES person, -- who said so; if not the subject, it is their claim
+    confidence  REAL NOT NULL DEFAULT 1 CHECK (confidence BETWEEN 0 AND 1),
+    source      TEXT NOT NULL DEFAULT 'manual', -- digest, tool, dream, manual, or an importer
+    said_at     INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER)),
+    event_at    INTEGER,                   -- when the plan or event takes place
+    expires_at  INTEGER,                   -- when it stops being current by itself
+    ended_at    INTEGER,                   -- when it stopped being true
+    replaced_by INTEGER REFERENCES memory,
+    archived_at INTEGER,                   -- when it was forgotten; it can be restored
+    lasting     INTEGER NOT NULL DEFAULT 0, -- 1: never forgotten, like a birthday
+    recalled_at INTEGER,                   -- when a reply was last given it
+    recalls     INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE INDEX memory_by_time ON memory (chat_id, said_at);
+CREATE INDEX memory_by_subject ON memory (subject_id, said_at) WHERE subject_id IS NOT NULL;
+CREATE INDEX memory_by_speaker ON memory (speaker_id) WHERE speaker_id IS NOT NULL;
+CREATE INDEX memory_by_replacement ON memory (replaced_by) WHERE replaced_by IS NOT NULL;
+
+CREATE TRIGGER memory_deleted AFTER DELETE ON memory BEGIN
+    UPDATE memory SET replaced_by = NULL WHERE replaced_by = old.id;
+    DELETE FROM evidence WHERE item = 'memory' AND item_id = old.id;
+END;
+
+CREATE TRIGGER memory_follows_message BEFORE DELETE ON message BEGIN
+    DELETE FROM memory
+    WHERE id IN (SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'memory');
+END;
+
+CREATE TRIGGER memory_follows_chat AFTER DELETE ON chat BEGIN
+    DELETE FROM memory WHERE chat_id = old.id;
+END;
+
+CREATE TRIGGER memory_follows_person AFTER DELETE ON person BEGIN
+    DELETE FROM memory WHERE subject_id = old.id OR speaker_id = old.id;
+END;
+
+
+-- The knowledge graph ---------------------------------------------------------------------------
+
+-- A person, place, thing or idea, as one chat knows it. Nodes are never merged across chats.
+CREATE TABLE node (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id    INTEGER NOT NULL REFERENCES chat,
+    persona    TEXT NOT NULL DEFAULT '',
+    label      TEXT NOT NULL,              -- its type: Person, Location, Item, ...
+    name       TEXT NOT NULL,
+    person_id  INTEGER REFERENCES person,  -- set for a member, who is known by this, not by name
+    text       TEXT NOT NULL DEFAULT '',   -- a short description
+    confidence REAL NOT NULL DEFAULT 1 CHECK (confidence BETWEEN 0 AND 1),
+    said_at    INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER))
+);
+
+CREATE INDEX node_by_name ON node (chat_id, name);
+CREATE INDEX node_by_person ON node (person_id) WHERE person_id IS NOT NULL;
+
+CREATE TABLE edge (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id    INTEGER NOT NULL REFERENCES chat,
+    persona    TEXT NOT NULL DEFAULT '',
+    source_id  INTEGER NOT NULL REFERENCES node,
+    target_id  INTEGER NOT NULL REFERENCES node,
+    relation   TEXT NOT NULL,
+    weight     REAL NOT NULL DEFAULT 1 CHECK (weight BETWEEN 0 AND 1),
+    speaker_id INTEGER REFERENCES person,  -- who said so
+    memory_id  INTEGER REFERENCES memory,  -- the memory that states it; they end together
+    said_at    INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER))
+);
+
+CREATE INDEX edge_by_source ON edge (source_id, weight DESC);
+CREATE INDEX edge_by_target ON edge (target_id, weight DESC);
+CREATE INDEX edge_by_chat ON edge (chat_id);
+CREATE INDEX edge_by_speaker ON edge (speaker_id) WHERE speaker_id IS NOT NULL;
+CREATE INDEX edge_by_memory ON edge (memory_id) WHERE memory_id IS NOT NULL;
+
+CREATE TRIGGER node_deleted AFTER DELETE ON node BEGIN
+    DELETE FROM edge WHERE source_id = old.id OR target_id = old.id;
+    DELETE FROM evidence WHERE item = 'node' AND item_id = old.id;
+END;
+
+CREATE TRIGGER edge_deleted AFTER DELETE ON edge BEGIN
+    DELETE FROM evidence WHERE item = 'edge' AND item_id = old.id;
+END;
+
+CREATE TRIGGER graph_follows_message BEFORE DELETE ON message BEGIN
+    DELETE FROM edge
+    WHERE id IN (SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'edge');
+    DELETE FROM node
+    WHERE id IN (SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'node');
+END;
+
+CREATE TRIGGER graph_follows_memory AFTER DELETE ON memory BEGIN
+    DELETE FROM edge WHERE memory_id = old.id;
+END;
+
+CREATE TRIGGER graph_follows_chat AFTER DELETE ON chat BEGIN
+    DELETE FROM node WHERE chat_id = old.id;
+END;
+
+CREATE TRIGGER graph_follows_person AFTER DELETE ON person BEGIN
+    DELETE FROM node WHERE person_id = old.id;
+    DELETE FROM edge WHERE speaker_id = old.id;
+END;
+
+
+-- Profiles and impressions ----------------------------------------------------------------------
+
+-- One field of a person's or a group's profile. A change ends the old row.
+CREATE TABLE profile (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id    INTEGER NOT NULL REFERENCES chat,
+    persona    TEXT NOT NULL DEFAULT '',
+    person_id  INTEGER REFERENCES person, -- NULL: the group itself
+    field      TEXT NOT NULL,             -- such as occupation; a list has a row for each item
+    value      TEXT NOT NULL,
+    confidence REAL NOT NULL DEFAULT 1 CHECK (confidence BETWEEN 0 AND 1),
+    source     TEXT NOT NULL DEFAULT 'manual',
+    said_at    INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER)),
+    ended_at   INTEGER                    -- NULL while it holds
+);
+
+CREATE INDEX profile_by_chat ON profile (chat_id, person_id, field);
+CREATE INDEX profile_by_person ON profile (person_id);
+
+-- What the bot thinks of someone in one chat.
+CREATE TABLE impression (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id      INTEGER NOT NULL REFERENCES chat,
+    persona      TEXT NOT NULL DEFAULT '',
+    person_id    INTEGER NOT NULL REFERENCES person,
+    -- These two come from fixed vocabularies, and follow the person out of a group.
+    relationship TEXT NOT NULL DEFAULT '',
+    traits       TEXT NOT NULL DEFAULT '', -- separated by commas
+    text         TEXT NOT NULL DEFAULT '', -- in the persona's voice; stays in the chat
+    said_at      INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER)),
+    UNIQUE (chat_id, person_id, persona)
+);
+
+CREATE INDEX impression_by_person ON impression (person_id);
+
+-- Favourability, which follows a person everywhere.
+CREATE TABLE favour (
+    person_id  INTEGER NOT NULL REFERENCES person,
+    persona    TEXT NOT NULL DEFAULT '',
+    value      INTEGER NOT NULL CHECK (value BETWEEN 0 AND 100),
+    changed_at INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER)),
+    PRIMARY KEY (person_id, persona)
+) WITHOUT ROWID;
+
+CREATE TRIGGER profile_deleted AFTER DELETE ON profile BEGIN
+    DELETE FROM evidence WHERE item = 'profile' AND item_id = old.id;
+END;
+
+CREATE TRIGGER impression_deleted AFTER DELETE ON impression BEGIN
+    DELETE FROM evidence WHERE item = 'impression' AND item_id = old.id;
+END;
+
+CREATE TRIGGER people_follow_message BEFORE DELETE ON message BEGIN
+    DELETE FROM profile
+    WHERE id IN (SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'profile');
+    DELETE FROM impression
+    WHERE id IN (SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'impression');
+END;
+
+CREATE TRIGGER people_follow_chat AFTER DELETE ON chat BEGIN
+    DELETE FROM profile WHERE chat_id = old.id;
+    DELETE FROM impression WHERE chat_id = old.id;
+END;
+
+CREATE TRIGGER people_follow_person AFTER DELETE ON person BEGIN
+    DELETE FROM profile WHERE person_id = old.id;
+    DELETE FROM impression WHERE person_id = old.id;
+    DELETE FROM favour WHERE person_id = old.id;
+END;
+
+
+-- Style -----------------------------------------------------------------------------------------
+
+-- A way that the group has of putting things. A rejected row stays, so it is not learned again.
+CREATE TABLE expression (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id   INTEGER NOT NULL REFERENCES chat,
+    persona   TEXT NOT NULL DEFAULT '',
+    situation TEXT NOT NULL,                   -- when it is used
+    style     TEXT NOT NULL,                   -- the phrase or pattern
+    emotion   TEXT NOT NULL DEFAULT 'neutral',
+    count     INTEGER NOT NULL DEFAULT 1,      -- how often it has been noticed
+    review    TEXT NOT NULL DEFAULT 'pending' CHECK (review IN ('pending', 'approved', 'rejected')),
+    said_at   INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER))
+);
+
+CREATE INDEX expression_by_chat ON expression (chat_id, count);
+
+-- A term, and what it means in one group.
+CREATE TABLE jargon (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id INTEGER NOT NULL REFERENCES chat,
+    persona TEXT NOT NULL DEFAULT '',
+    term    TEXT NOT NULL COLLATE NOCASE,
+    meaning TEXT NOT NULL DEFAULT '',          -- '' while unknown
+    count   INTEGER NOT NULL DEFAULT 1,
+    review  TEXT NOT NULL DEFAULT 'pending' CHECK (review IN ('pending', 'approved', 'rejected')),
+    said_at INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER)),
+    UNIQUE (chat_id, term, persona)
+);
+
+CREATE TRIGGER expression_deleted AFTER DELETE ON expression BEGIN
+    DELETE FROM evidence WHERE item = 'expression' AND item_id = old.id;
+END;
+
+CREATE TRIGGER jargon_deleted AFTER DELETE ON jargon BEGIN
+    DELETE FROM evidence WHERE item = 'jargon' AND item_id = old.id;
+END;
+
+CREATE TRIGGER style_follows_message BEFORE DELETE ON message BEGIN
+    DELETE FROM expression
+    WHERE id IN (SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'expression');
+    DELETE FROM jargon
+    WHERE id IN (SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'jargon');
+END;
+
+CREATE TRIGGER style_follows_chat AFTER DELETE ON chat BEGIN
+    DELETE FROM expression WHERE chat_id = old.id;
+    DELETE FROM jargon WHERE chat_id = old.id;
+END;
+
+
+-- Speaking unprompted ---------------------------------------------------------------------------
+
+-- A group's switch and counters.
+CREATE TABLE proactive (
+    chat_id     INTEGER PRIMARY KEY REFERENCES chat,
+    enabled     INTEGER NOT NULL DEFAULT 0,
+    willingness TEXT NOT NULL DEFAULT 'medium' CHECK (willingness IN ('low', 'medium', 'high'))
+);
+
+CREATE TRIGGER proactive_follows_chat AFTER DELETE ON chat BEGIN
+    DELETE FROM proactive WHERE chat_id = old.id;
+END;
+
+
+-- Housekeeping ----------------------------------------------------------------------------------
+
+-- Work to be done. A row goes only when its work has committed, so a crash loses none.
+CREATE TABLE job (
+    name     TEXT NOT NULL,
+    key      INTEGER NOT NULL DEFAULT 0, -- what it is for; usually a chat's id
+    due_at   INTEGER NOT NULL,
+    serial   INTEGER NOT NULL DEFAULT 0, -- rises with each request, so one made mid-run is kept
+    failures INTEGER NOT NULL DEFAULT 0, -- in a row
+    retry_at INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (name, key)
+) WITHOUT ROWID;
+
+-- The latest failure of each kind of work.
+CREATE TABLE fault (
+    name      TEXT PRIMARY KEY,
+    failed_at INTEGER NOT NULL,
+    error     TEXT NOT NULL
+) WITHOUT ROWID;
+
+-- Model calls, by day and purpose. The daily cap is held against this.
+CREATE TABLE spending (
+    day           TEXT NOT NULL, -- YYYY-MM-DD in AstrBot's time zone
+    purpose       TEXT NOT NULL,
+    calls         INTEGER NOT NULL DEFAULT 0,
+    failures      INTEGER NOT NULL DEFAULT 0,
+    input_tokens  INTEGER NOT NULL DEFAULT 0,
+    output_tokens INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (day, purpose)
+) WITHOUT ROWID;
+
+-- What each chat's last reply was given, for /mem why. It holds ids, never text.
+CREATE TABLE last_recall (
+    chat_id    INTEGER PRIMARY KEY REFERENCES chat,
+    replied_at INTEGER NOT NULL,
+    detail     TEXT NOT NULL -- JSON
+);
+
+
+-- Derived: the search index ---------------------------------------------------------------------
+
+-- Rows whose index entries are out of date. Triggers touch only plain tables, so that any SQLite
+-- can edit the file; Amber works through this queue every second.
+CREATE TABLE dirty (
+    id      INTEGER PRIMARY KEY,
+    item    TEXT NOT NULL, -- 'message' or 'memory'
+    item_id INTEGER NOT NULL
+);
+
+CREATE TRIGGER message_insert_noted AFTER INSERT ON message BEGIN
+    INSERT INTO dirty (item, item_id) VALUES ('message', new.id);
+END;
+
+CREATE TRIGGER message_update_noted
+AFTER UPDATE OF id, chat_id, person_id, sent_at, text, persona ON message BEGIN
+    INSERT INTO dirty (item, item_id) VALUES ('message', old.id), ('message', new.id);
+END;
+
+CREATE TRIGGER message_delete_noted AFTER DELETE ON message BEGIN
+    INSERT INTO dirty (item, item_id) VALUES ('message', old.id);
+END;
+
+CREATE TRIGGER memory_insert_noted AFTER INSERT ON memory BEGIN
+    INSERT INTO dirty (item, item_id) VALUES ('memory', new.id);
+END;
+
+CREATE TRIGGER memory_update_noted
+AFTER UPDATE OF id, chat_id, subject_id, said_at, text, keywords, persona, archived_at ON memory
+BEGIN
+    INSERT INTO dirty (item, item_id) VALUES ('memory', old.id), ('memory', new.id);
+END;
+
+CREATE TRIGGER memory_delete_noted AFTER DELETE ON memory BEGIN
+    INSERT INTO dirty (item, item_id) VALUES ('memory', old.id);
+END;
+
+-- One searchable message or memory. The key is chat_id << 33 | is_memory << 32 | position, so a
+-- chat is one range of keys, and consecutive turns have consecutive keys.
+CREATE TABLE entry (
+    key       INTEGER PRIMARY KEY,
+    item      TEXT NOT NULL,
+    item_id   INTEGER NOT NULL,
+    person_id INTEGER,                   -- a message's speaker, a memory's subject
+    persona   TEXT NOT NULL,
+    said_at   INTEGER NOT NULL,
+    sitting   INTEGER NOT NULL,          -- key of the first message after the last long pause
+    tokens    INTEGER NOT NULL,
+    space     INTEGER NOT NULL DEFAULT 0 -- the vector_space it was embedded in; 0: none yet
+);
+
+CREATE UNIQUE INDEX entry_by_item ON entry (item, item_id);
+CREATE INDEX entry_by_person ON entry (person_id);
+CREATE INDEX entry_by_space ON entry (space, said_at DESC);
+
+-- Each entry's search terms, by key. Amber splits and stems them, and ranks within one chat.
+CREATE VIRTUAL TABLE entry_terms USING fts5 (terms, tokenize = 'ascii', detail = none, columnsize = 0);
+
+-- An embedding model. Only the newest row is in use; vectors of other spaces await replacement.
+CREATE TABLE vector_space (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    model      TEXT NOT NULL,
+    dimensions INTEGER NOT NULL,
+    mean       TEXT -- JSON; subtracted from every vector, once there are enough to measure it
+);
+
+-- An entry's vector, a signed byte for each dimension.
+CREATE TABLE vector (
+    key   INTEGER PRIMARY KEY,
+    bytes BLOB NOT NULL
+);
+
+-- Its signs alone, which are scanned first.
+CREATE TABLE vector_signs (
+    key   INTEGER PRIMARY KEY,
+    space INTEGER NOT NULL,
+    bits  BLOB NOT NULL
+);
