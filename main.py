@@ -1,0 +1,67 @@
+"""AstrBot's handlers. It finds them only in this file; modules/ holds the behaviour."""
+
+from typing import Any
+
+from astrbot.api.event import AstrMessageEvent, filter
+from astrbot.api.provider import LLMResponse, ProviderRequest
+from astrbot.api.star import Context, Star
+
+from .modules.host.intake import Tap
+from .modules.host.plugin import Plugin
+
+
+class Amber(Star):
+    def __init__(self, context: Context, config: Any) -> None:
+        super().__init__(context)
+        self.plugin = Plugin(context, config)
+
+    async def initialize(self) -> None:
+        await self.plugin.start()
+
+    async def terminate(self) -> None:
+        await self.plugin.stop()
+
+    @filter.custom_filter(Tap)
+    async def listen(self, event: AstrMessageEvent) -> None:
+        """记录聊天（由过滤器完成，不占用消息频率限制）"""
+
+    # Late, so that the host's group context and other plugins' parts are there to be seen.
+    @filter.on_llm_request(priority=-1000)
+    async def prepare(self, event: AstrMessageEvent, req: ProviderRequest) -> None:
+        """回复前附上相关的记忆"""
+        await self.plugin.prepare(event, req)
+
+    @filter.on_llm_response(priority=-1000)
+    async def finish(self, event: AstrMessageEvent, response: LLMResponse) -> None:
+        """记录机器人的回复"""
+        await self.plugin.finish(event, response)
+
+    @filter.after_message_sent()
+    async def sent(self, event: AstrMessageEvent) -> None:
+        """在 /new 和 /reset 之后清空近期消息"""
+        await self.plugin.sent(event)
+
+    @filter.command("mem", alias={"memory"})
+    async def mem(self, event: AstrMessageEvent) -> None:
+        """琥珀的记忆指令，发送 /mem help 查看"""
+        await self.plugin.command(event)
+
+    @filter.command("osn")
+    async def osn(self, event: AstrMessageEvent) -> None:
+        """查看和删除印象"""
+        await self.plugin.command(event)
+
+    @filter.command("iris_mem")
+    async def iris_mem(self, event: AstrMessageEvent) -> None:
+        """管理各层记忆与画像"""
+        await self.plugin.command(event)
+
+    @filter.command("iris_reply")
+    async def iris_reply(self, event: AstrMessageEvent) -> None:
+        """管理主动发言"""
+        await self.plugin.command(event)
+
+    @filter.command("style")
+    async def style(self, event: AstrMessageEvent) -> None:
+        """查看和审核学到的表达与黑话"""
+        await self.plugin.command(event)

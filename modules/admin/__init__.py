@@ -1,0 +1,1 @@
+"""Operations shared by chat commands, model tools, the page and the command line."""

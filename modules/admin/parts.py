@@ -1,0 +1,12 @@
+"""The running features, as operations see them."""
+
+from dataclasses import dataclass
+
+from ..core.env import Env
+from ..memory.recall import Recall
+
+
+@dataclass(frozen=True)
+class Parts:
+    env: Env
+    recall: Recall

@@ -1,0 +1,27 @@
+"""The tools that the model may call. Each sees only what its chat sees, whoever is asking."""
+
+from ...core.answers import Json
+from ...core.chats import Caller
+from ...core.language import Refusal
+from ..parts import Parts
+from . import memories
+from .tool import Tool
+
+ALL: list[Tool] = [*memories.TOOLS]
+
+
+async def is_offered(parts: Parts, caller: Caller, tool: Tool) -> bool:
+    return tool.enabled(parts.env.settings) and (
+        not tool.offered or await tool.offered(parts, caller)
+    )
+
+
+async def run(parts: Parts, caller: Caller, tool: Tool, arguments: Json) -> str:
+    if not await is_offered(parts, caller, tool):
+        return f"{tool.name} is not available in this chat."
+    if missing := [name for name in tool.required if arguments.get(name) in (None, "", [])]:
+        return f"Missing: {', '.join(missing)}."
+    try:
+        return await tool.run(parts, caller, arguments)
+    except Refusal as refusal:
+        return refusal.words.en

@@ -1,0 +1,186 @@
+"""Builds the parts, and takes them through a message, a reply and the passing of time."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from .admin import tools
+from .admin.parts import Parts
+from .core import jobs
+from .core.chats import Caller, Logged, Names
+from .core.database import UNAVAILABLE, attempt
+from .core.datafile import transaction
+from .core.env import Env
+from .core.language import Refusal
+from .core.language import log as logger
+from .core.ports import Incoming
+from .core.queries import Db
+from .core.visibility import Viewer
+from .memory import index, log
+from .memory.question import leans_back
+from .memory.recall import Ask, Recall, Recalled
+from .memory.recent import Held, recent
+from .memory.vectors import Embedded
+from .prompt import Block, Budget
+
+TICK_SECONDS = 0.25
+REPLY_WAIT_SECONDS = 5  # for the database thread; after that a reply goes without memory
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """What a reply is given."""
+
+    block: str
+    system_prompt: str
+    tools: set[str]  # the names of Amber's tools that this chat is offered
+
+
+class App:
+    def __init__(self, env: Env) -> None:
+        self.env = env
+        self.parts = Parts(env, Recall(env))
+        # Each is told of every logged message, in the transaction that logs it.
+        self._followers: list[Callable[[Db, Logged], None]] = []
+        self._ticker: asyncio.Task[None] | None = None
+
+    async def open(self) -> None:
+        """Open the file, or raise a Refusal that says why not."""
+        for problem in self.env.setting_problems.values():
+            logger.warning(self.env.say(*problem))
+        with suppress(*UNAVAILABLE):
+            await self.env.db.run(lambda db: None)
+        self.env.db.later(self._resume)
+
+    def start(self) -> None:
+        self._ticker = asyncio.create_task(self._keep_ticking())
+
+    async def stop(self) -> None:
+        if self._ticker:
+            self._ticker.cancel()
+            await asyncio.gather(self._ticker, return_exceptions=True)
+        await self.env.jobs.stop()
+        with suppress(Refusal):
+            await self.env.db.flush()
+        await self.env.db.close()
+
+    # Messages
+
+    def observe(self, message: Incoming) -> None:
+        if message.text:
+            self.env.db.later(lambda db: self._tell(db, log.add(db, message)))
+
+    def retract(self, notice: Incoming) -> None:
+        self.env.db.later(log.retract, notice, self.env.clock.now())
+
+    def reset(self, message: Incoming) -> None:
+        """After /new or /reset. Long-term memory stays."""
+        self.env.db.later(log.clear_recent, message)
+
+    async def caller(self, message: Incoming) -> Caller:
+        """Place a message, once everything before it can be recalled."""
+        if self.env.db.buffered and await self.env.db.flush():
+            await self._index()
+        return await self.env.db.read(None, log.place, message)
+
+    # Replies
+
+    async def prepare(self, message: Incoming, system_prompt: str, held: Sequence[str]) -> Prepared:
+        """`held` is the text of the history and context that the request carries already."""
+        recall = self.parts.recall
+        embedded = (
+            await recall.embed(message.text) if self.env.settings.recall.token_budget else None
+        )
+        async with asyncio.timeout(REPLY_WAIT_SECONDS):
+            caller = await self.caller(message)
+            block, recalled = await self.env.db.read(
+                caller.viewer, self._compose, caller, Held(held), embedded
+            )
+        self.env.db.later(recall.note, caller.chat_id, recalled, block.sizes)
+        logger.debug(
+            "Chat %d: relevance %.2f, tokens %s", caller.chat_id, recalled.relevance, block.sizes
+        )
+        offered = {t.name for t in tools.ALL if await tools.is_offered(self.parts, caller, t)}
+        return Prepared(block.text, system_prompt, offered)
+
+    def finish(self, message: Incoming, reply: str) -> None:
+        """Log what the bot answered."""
+        if reply.strip():
+            now = self.env.clock.now()
+            self.env.db.later(lambda db: self._tell(db, log.add_reply(db, message, reply, now)))
+
+    def _compose(
+        self, db: Db, caller: Caller, held: Held, embedded: Embedded | None
+    ) -> tuple[Block, Recalled]:
+        settings, clock, text = self.env.settings, self.env.clock, caller.message.text
+        names = Names(db)
+        budget = Budget(settings.context.token_budget, clock.stamp(), names[caller.person_id])
+
+        known = {caller.message_id or 0}
+        if caller.message.group or settings.context.take_over_history:
+            room = max(budget.room - settings.recall.token_budget, budget.room // 5)
+            limit = settings.context.recent_messages
+            lines, shown = recent(db, caller, held, names, clock, limit=limit, tokens=room)
+            budget.add("recent", lines, room)
+            known |= shown
+
+        before = log.latest(db, caller.chat_id, 3, window=True) if leans_back(text) else []
+        earlier = [row["text"] for row in before if row["id"] != caller.message_id]
+        room = min(settings.recall.token_budget, budget.room)
+        ask = Ask(text, room, caller.person_id, earlier, known, held)
+        recalled = self.parts.recall.find(db, ask, names, embedded) if room else Recalled()
+        budget.add("recalled", recalled.lines, room)
+        return budget.block(), recalled
+
+    # Background work
+
+    async def catch_up(self) -> None:
+        """Commit and index everything that is new."""
+        while await self.env.db.flush() and await self._index():
+            pass
+
+    async def tick(self) -> list[asyncio.Task[None]]:
+        """Start the jobs that are due, and return those running."""
+        await self.catch_up()
+        return await self.env.jobs.start_due()
+
+    async def _keep_ticking(self) -> None:
+        while True:
+            try:
+                await self.tick()
+            except UNAVAILABLE:
+                pass
+            except Refusal as refusal:
+                logger.error(self.env.say(*refusal.words))
+                return
+            except Exception:
+                logger.exception("Background work failed")
+                await asyncio.sleep(10)
+            await asyncio.sleep(TICK_SECONDS)
+
+    async def _index(self) -> bool:
+        """Index one batch; True if there may be more."""
+
+        def sync(db: Db) -> bool:
+            if not index.SQL.has_dirty.value(db):
+                return False
+            with transaction(db):
+                self.parts.recall.vectors.wake(db)
+                return index.sync(db, self.env.clock.now()) == index.BATCH
+
+        try:
+            return await self.env.db.run(sync)
+        except UNAVAILABLE:
+            return False
+
+    def _resume(self, db: Db) -> None:
+        # Settings may have been mended since a job failed or met the cap.
+        jobs.SQL.clear_waits.run(db)
+        self.parts.recall.vectors.wake(db)
+
+    def _tell(self, db: Db, logged: Logged | None) -> None:
+        if logged:
+            for follower in self._followers:
+                self.env.db.look(db, Viewer(logged.chat_id, logged.message.persona))
+                attempt(db, follower, logged)

@@ -1,0 +1,1 @@
+"""The bridge to AstrBot: with main.py, the only code that imports it."""

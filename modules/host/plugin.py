@@ -1,0 +1,140 @@
+"""Amber inside AstrBot: its life cycle, and what each of main.py's handlers does."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from astrbot.api import FunctionTool, logger
+from astrbot.api.event import AstrMessageEvent
+from astrbot.api.provider import LLMResponse, ProviderRequest
+from astrbot.api.star import Context, StarTools
+
+from ..admin import commands, tools
+from ..admin.tools.tool import Tool
+from ..app import App
+from ..core.chats import Caller
+from ..core.clock import Clock
+from ..core.database import UNAVAILABLE
+from ..core.env import Env
+from ..core.language import Refusal, log
+from . import request
+from .intake import Intake, Tap
+from .services import NAME, AstrBotHost
+
+
+class AmberTool(FunctionTool):
+    """AstrBot finds a tool's plugin by the module of its class."""
+
+    answer: Callable[[AstrMessageEvent, dict[str, Any]], Awaitable[str]]
+
+    async def call(self, context: Any, /, **arguments: Any) -> str:
+        return await self.answer(context.context.event, arguments)
+
+
+class _ToHostLog(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        logger.log(max(record.levelno, logging.INFO), "[Amber] %s", self.format(record))
+
+
+def _clock(zone: str | None) -> Clock:
+    try:
+        return Clock(ZoneInfo(zone) if zone else None)
+    except (ZoneInfoNotFoundError, ValueError):
+        log.warning("The time zone %s is unknown here; using the system's", zone)
+        return Clock()
+
+
+class Plugin:
+    def __init__(self, context: Context, config: Any) -> None:
+        log.handlers, log.propagate = [_ToHostLog()], False
+        path = StarTools.get_data_dir(NAME) / "amber.db"
+        clock = _clock(context.get_config().get("timezone"))
+        self.context = context
+        self.env = Env(path, config, AstrBotHost(context, config), clock)
+        self.app = App(self.env)
+        self.intake = Intake(context, self.app)
+        log.setLevel(logging.DEBUG if self.env.settings.general.debug else logging.INFO)
+
+    async def start(self) -> None:
+        """A refused file fails the load, which the dashboard shows with the reason."""
+        try:
+            await self.app.open()
+        except Refusal as refusal:
+            await self.app.stop()
+            raise RuntimeError(self.env.say(*refusal.words)) from None
+        self.context.add_llm_tools(*map(self._wrap, tools.ALL))
+        self.app.start()
+        Tap.listener = self.intake.see
+
+    async def stop(self) -> None:
+        Tap.listener = None
+        await self.intake.drain()
+        await self.app.stop()
+
+    async def prepare(self, event: AstrMessageEvent, req: ProviderRequest) -> None:
+        message = await self.intake.message(event)
+        offered: set[str] = set()
+        try:
+            if message:
+                request.limit_history(req, self.env.settings.context)
+                ready = await self.app.prepare(
+                    message, req.system_prompt or "", request.held_texts(req)
+                )
+                req.system_prompt, offered = ready.system_prompt, ready.tools
+                request.inject(req, ready.block, self.context.get_config(message.session))
+        except (*UNAVAILABLE, Refusal, TimeoutError) as error:
+            log.warning("Replying without memory: %r", error)
+        finally:
+            for tool in tools.ALL:
+                if req.func_tool and tool.name not in offered:
+                    req.func_tool.remove_tool(tool.name)
+
+    async def finish(self, event: AstrMessageEvent, response: LLMResponse) -> None:
+        if (message := await self.intake.message(event)) and response.role == "assistant":
+            self.app.finish(message, response.completion_text or "")
+
+    async def sent(self, event: AstrMessageEvent) -> None:
+        if event.get_extra("_clean_group_context_session") and (
+            message := await self.intake.message(event)
+        ):
+            self.app.reset(message)
+
+    async def command(self, event: AstrMessageEvent) -> None:
+        """Answer one of Amber's commands. Talk that only looks like one goes on to the model."""
+        if self.intake.is_own_command(event):
+            answer = await self._answer(
+                event, lambda c: commands.run(self.app.parts, c, event.message_str)
+            )
+            event.set_result(event.plain_result(answer).use_t2i(False))
+
+    def _wrap(self, tool: Tool) -> AmberTool:
+        wrapped = AmberTool(
+            name=tool.name, description=tool.description, parameters=tool.parameters
+        )
+        wrapped.answer = lambda event, arguments: self._answer(
+            event, lambda caller: tools.run(self.app.parts, caller, tool, arguments)
+        )
+        return wrapped
+
+    async def _answer(
+        self, event: AstrMessageEvent, work: Callable[[Caller], Awaitable[str]]
+    ) -> str:
+        """The host would post a handler's exception in the chat."""
+        say = self.env.say
+        try:
+            if not (message := await self.intake.message(event)):
+                return say("琥珀没有在这个聊天里启用。", "Amber is not enabled in this chat.")
+            return await work(await self.app.caller(message))
+        except Refusal as refusal:
+            return say(*refusal.words)
+        except UNAVAILABLE as error:
+            return say(
+                f"数据库暂时不可用（{error}）。是不是有别的程序正开着它，或者磁盘满了？",
+                f"The database is unavailable ({error}). Is it open elsewhere, or is the disk full?",
+            )
+        except Exception:
+            log.exception("A command or tool failed")
+            return say(
+                "出了点问题，详情见 AstrBot 日志。", "That failed; AstrBot's log has the details."
+            )

@@ -1,0 +1,1 @@
+"""Profiles, impressions and standing."""

@@ -1,0 +1,1 @@
+"""How a group talks, and the shape of replies."""
