@@ -1,0 +1,1 @@
+"""Benchmarks; run one with `python3 tools/dev.py bench NAME`."""

@@ -1,0 +1,105 @@
+"""Sets up Python 3.12 and AstrBot in .venv, then runs one task. Any Python 3.8 or later starts it.
+
+python3 tools/dev.py test [pytest arguments]   ruff, mypy, import layers and the tests
+python3 tools/dev.py demo [FILE] [--serve]     Amber in a real AstrBot
+python3 tools/dev.py bench NAME [arguments]    one of tools/bench/
+python3 tools/dev.py generate                  the config panel and reference pages
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+HOME = ROOT / ".venv"
+BIN = "Scripts" if os.name == "nt" else "bin"
+ENV = HOME / "env" / BIN
+PYTHON = ENV / "python"
+
+
+def run(*command: object, cwd: Path = ROOT) -> None:
+    env = {**os.environ, "PYTHONUTF8": "1", "PYTHONPATH": str(ROOT)}
+    if code := subprocess.call([str(word) for word in command], cwd=cwd, env=env):
+        sys.exit(code)
+
+
+def succeeds(*command: object) -> bool:
+    program = shutil.which(str(command[0]))
+    return bool(
+        program
+        and not subprocess.run([program, *map(str, command[1:])], capture_output=True).returncode
+    )
+
+
+def python_312() -> str:
+    """One that is here already, or else the version for uv to download."""
+    pyenv = sorted(Path.home().glob(".pyenv/versions/3.1[23]*/bin/python"))
+    for candidate in ("python3.12", sys.executable, *pyenv):
+        if succeeds(candidate, "-c", "import sys; assert (3, 12) <= sys.version_info < (3, 14)"):
+            return str(shutil.which(str(candidate)))
+    return "3.12"
+
+
+def set_up() -> None:
+    wanted = b"".join((ROOT / name).read_bytes() for name in ("requirements.txt", "pyproject.toml"))
+    stamp = HOME / hashlib.sha256(wanted).hexdigest()
+    if stamp.exists():
+        return
+    print("Setting up Python 3.12 and AstrBot in .venv ...", flush=True)
+    uv = HOME / "uv" / BIN / "uv"
+    run(sys.executable, "-m", "venv", HOME / "uv")
+    run(uv.with_name("python"), "-m", "pip", "install", "--quiet", "uv")
+    run(uv, "venv", "--quiet", "--allow-existing", "--seed", "--python", python_312(), ENV.parent)
+    packages = ("-r", "requirements.txt", "--group", "dev")
+    run(uv, "pip", "install", "--quiet", "--compile-bytecode", "--python", ENV.parent, *packages)
+    stamp.touch()
+
+
+def offline() -> tuple[str, ...]:
+    """A prefix that leaves a command nothing but loopback, where Linux allows that."""
+    prefix = ("unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh")
+    return prefix if succeeds(*prefix, "true") else ()
+
+
+def lint() -> None:
+    run(ENV / "ruff", "check")
+    run(ENV / "ruff", "format", "--check")
+    run(ENV / "lint-imports", "--no-cache", "--no-logo")
+    # mypy takes the package's name from its folder, and a checkout's may be anything.
+    with tempfile.TemporaryDirectory() as folder:
+        package = Path(folder, "astrbot_plugin_amber")
+        shutil.copytree(ROOT / "modules", package / "modules")
+        for name in ("__init__.py", "main.py"):
+            shutil.copy2(ROOT / name, package)
+        options = ("--config-file", ROOT / "pyproject.toml", "--cache-dir", ROOT / ".mypy_cache")
+        run(ENV / "mypy", *options, package.name, cwd=package.parent)
+
+
+def main() -> None:
+    task, *arguments = sys.argv[1:] or [""]
+    if task not in ("test", "lint", "demo", "bench", "generate") or (
+        task == "bench" and not arguments
+    ):
+        sys.exit(__doc__)
+    set_up()
+    if task == "lint" or (task == "test" and not arguments):
+        lint()
+    if task == "test":
+        run(*offline(), PYTHON, "-m", "pytest", *arguments)
+    elif task == "demo":
+        prefix = () if "--serve" in arguments else offline()
+        run(*prefix, PYTHON, "-m", "tools.demo", *arguments, cwd=Path.cwd())
+    elif task == "bench":
+        run(PYTHON, "-m", f"tools.bench.{arguments[0]}", *arguments[1:], cwd=Path.cwd())
+    elif task == "generate":
+        run(PYTHON, "-m", "tools.generate")
+
+
+if __name__ == "__main__":
+    main()
