@@ -55,11 +55,10 @@ class Database:
     ) -> T:
         """Run `work` with the visible_* views set for `viewer`. With None they are empty."""
 
-        def read(db: Db) -> T:
+        def read(db: Db) -> T:  # type: ignore[return]  # `with db` swallows nothing
             with db:
                 self.look(db, viewer)
-                result = work(db, *args, **kw)
-            return result
+                return work(db, *args, **kw)
 
         return await self.run(read)
 
