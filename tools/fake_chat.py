@@ -56,6 +56,7 @@ class ModelCall:
     system: str
     prompt: str
     images: Sequence[str]
+    session: str
 
 
 class FakeHost:
@@ -84,7 +85,7 @@ class FakeHost:
     async def generate(
         self, provider: str, session: str, system: str, prompt: str, images: Sequence[str]
     ) -> Completion:
-        self.calls.append(call := ModelCall(provider, system, prompt, images))
+        self.calls.append(call := ModelCall(provider, system, prompt, images, session))
         answer = await _settled(self.answers.popleft() if self.answers else self.model(call))
         return Completion(
             answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)

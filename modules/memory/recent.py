@@ -53,10 +53,11 @@ def recent(
     kept: list[tuple[int, str]] = []
     known: set[int] = set()
     days: set[str] = set()
+    line_tokens = min(LINE_TOKENS, max(tokens // 3, 1))  # one long line must not fill it
     rows: list[Row] = log.latest(db, caller.chat_id, limit + 1, window=True)
     for row in [row for row in reversed(rows) if row["id"] != caller.message_id][:limit]:
         if not held.claim(str(row["text"])):
-            line = message_line(row, names, LINE_TOKENS)
+            line = message_line(row, names, line_tokens)
             day = clock.day(row["sent_at"])
             tokens -= count_tokens(line) + 5 + 10 * (day not in days)
             if tokens < 0:

@@ -109,7 +109,7 @@ class Context:
         "每次回复最多附加多少 token",
         "Most tokens added to a reply",
         ("包括近期消息、回忆、人物和风格。", "Recent lines, recall, people and style together."),
-        within=(200, 32_000),
+        within=(500, 32_000),
     )
     recent_messages: int = option(
         20,

@@ -1,0 +1,93 @@
+"""Boots a real AstrBot with Amber, replays a group chat, and shows what the model is given."""
+
+import argparse
+import csv
+import sys
+import tempfile
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from modules.core.queries import ROOT
+
+from .real_host import ADMIN, UNLIMITED, RealHost
+
+SAMPLE = Path(__file__).parent / "samples" / "hiking_group.csv"
+QUESTIONS = ["阿林对什么过敏来着？", "国庆露营去的哪儿？", "明天又要去看牙了", "哈哈哈哈"]
+STAND_IN = "（我是演示用的替身模型，不会真的作答。I am a stand-in, not a real model.）"
+
+type Line = tuple[float, str, str]
+
+
+def read_chat(path: Path) -> list[Line]:
+    """The rows of a CSV file with the columns time, speaker and text."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    zone = ZoneInfo("Asia/Shanghai")
+    return [
+        (
+            datetime.fromisoformat(r["time"]).replace(tzinfo=zone).timestamp(),
+            r["speaker"],
+            r["text"],
+        )
+        for r in rows
+    ]
+
+
+def replay(host: RealHost, lines: list[Line]) -> None:
+    users: dict[str, int] = {}
+    for at, name, text in lines:
+        host.say(users.setdefault(name, 20000 + len(users)), text, name=name, at=at)
+    print(f"Replayed {len(lines)} messages from {len(users)} people.")
+
+
+def show(host: RealHost, question: str) -> None:
+    answer = host.ask(ADMIN, question, name="访客")
+    print(f"\n=== @bot {question}")
+    for text in host.model.last_reply_request.texts[-1:]:
+        print(
+            f"--- Amber gave the model:\n{text}"
+            if text.startswith("Background")
+            else "--- Amber added nothing."
+        )
+    print(f"--- The model answered: {answer}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="tools/dev.py demo", description=__doc__)
+    parser.add_argument(
+        "file", nargs="?", type=Path, help="a chat to replay in place of the sample"
+    )
+    parser.add_argument(
+        "--ask", action="append", metavar="QUESTION", help="may be given several times"
+    )
+    parser.add_argument(
+        "--serve", action="store_true", help="stay up with the dashboard, keeping data in .demo"
+    )
+    options = parser.parse_args()
+    try:
+        lines = read_chat(options.file or SAMPLE)
+    except (OSError, ValueError) as error:
+        sys.exit(f"Cannot read {options.file}: {error}")
+
+    with tempfile.TemporaryDirectory() as scratch:
+        print("Starting AstrBot on loopback ...", flush=True)
+        host = RealHost(ROOT / ".demo" if options.serve else Path(scratch), host=UNLIMITED)
+        host.model.chat = lambda request: STAND_IN if request.is_reply else "{}"
+        with host:
+            if not host.sql("SELECT 1 FROM message LIMIT 1"):
+                replay(host, lines)
+            for question in options.ask or QUESTIONS:
+                show(host, question)
+            if options.serve:
+                print(f"\nDashboard: http://127.0.0.1:{host.web_port}  (astrbot / {host.password})")
+                print(
+                    "Add a real provider there and talk to it under Chat. Ctrl-C stops.", flush=True
+                )
+                with suppress(KeyboardInterrupt):
+                    host.process.wait()
+
+
+if __name__ == "__main__":
+    main()
