@@ -142,7 +142,10 @@ CREATE TABLE memory (
     archived_at INTEGER,                   -- when it was forgotten; it can be restored
     lasting     INTEGER NOT NULL DEFAULT 0, -- 1: never forgotten, like a birthday
     recalled_at INTEGER,                   -- when a reply was last given it
-    recalls     INTEGER NOT NULL DEFAULT 0
+    recalls     INTEGER NOT NULL DEFAULT 0,
+    -- The dream's stages that are done with it, summed: 1 merging, 2 dates, 4 contradictions,
+    -- 8 patterns, 16 knowledge, 32 exact repeats. 64: a model refused it, so none is shown it again.
+    dreamed     INTEGER NOT NULL DEFAULT 0
 );
 
 CREATE INDEX memory_by_time ON memory (chat_id, said_at);
@@ -168,6 +171,42 @@ CREATE TRIGGER memory_follows_person AFTER DELETE ON person BEGIN
     DELETE FROM memory WHERE subject_id = old.id OR speaker_id = old.id;
 END;
 
+CREATE INDEX memory_by_dream ON memory (chat_id, dreamed) WHERE ended_at IS NULL AND archived_at IS NULL;
+
+CREATE TRIGGER memory_reworded AFTER UPDATE OF text ON memory
+WHEN new.text <> old.text AND new.dreamed = old.dreamed BEGIN
+    UPDATE memory SET dreamed = 0 WHERE id = new.id;
+END;
+
+-- Somebody wanted it back, so no dream forgets it again.
+CREATE TRIGGER memory_restored AFTER UPDATE OF archived_at ON memory
+WHEN old.archived_at IS NOT NULL AND new.archived_at IS NULL BEGIN
+    UPDATE memory SET lasting = 1 WHERE id = new.id;
+END;
+
+-- The memories that a pattern was inferred from. It stands only while they all do.
+CREATE TABLE premise (
+    memory_id  INTEGER NOT NULL REFERENCES memory,
+    pattern_id INTEGER NOT NULL REFERENCES memory,
+    PRIMARY KEY (memory_id, pattern_id)
+) WITHOUT ROWID;
+
+CREATE INDEX premise_by_pattern ON premise (pattern_id);
+
+CREATE TRIGGER premise_follows_pattern AFTER DELETE ON memory BEGIN
+    DELETE FROM premise WHERE pattern_id = old.id;
+END;
+
+CREATE TRIGGER pattern_follows_deletion BEFORE DELETE ON memory BEGIN
+    DELETE FROM memory WHERE id IN (SELECT pattern_id FROM premise WHERE memory_id = old.id);
+END;
+
+CREATE TRIGGER pattern_follows_ending AFTER UPDATE OF ended_at, archived_at ON memory
+WHEN ifnull(new.archived_at, new.ended_at) IS NOT NULL BEGIN
+    UPDATE memory SET archived_at = ifnull(new.archived_at, new.ended_at)
+    WHERE id IN (SELECT pattern_id FROM premise WHERE memory_id = new.id) AND archived_at IS NULL;
+END;
+
 
 -- The knowledge graph ---------------------------------------------------------------------------
 
@@ -184,9 +223,10 @@ CREATE TABLE node (
     said_at    INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER))
 );
 
-CREATE INDEX node_by_name ON node (chat_id, name);
+CREATE INDEX node_by_name ON node (chat_id, name COLLATE NOCASE);
 CREATE INDEX node_by_person ON node (person_id) WHERE person_id IS NOT NULL;
 
+-- A relation. An edge from a node to itself is a note on that node, and its memory holds the text.
 CREATE TABLE edge (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     chat_id    INTEGER NOT NULL REFERENCES chat,
@@ -200,8 +240,8 @@ CREATE TABLE edge (
     said_at    INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER))
 );
 
-CREATE INDEX edge_by_source ON edge (source_id, weight DESC);
-CREATE INDEX edge_by_target ON edge (target_id, weight DESC);
+CREATE INDEX edge_by_source ON edge (source_id, weight);
+CREATE INDEX edge_by_target ON edge (target_id, weight);
 CREATE INDEX edge_by_chat ON edge (chat_id);
 CREATE INDEX edge_by_speaker ON edge (speaker_id) WHERE speaker_id IS NOT NULL;
 CREATE INDEX edge_by_memory ON edge (memory_id) WHERE memory_id IS NOT NULL;
@@ -211,7 +251,11 @@ CREATE TRIGGER node_deleted AFTER DELETE ON node BEGIN
     DELETE FROM evidence WHERE item = 'node' AND item_id = old.id;
 END;
 
+-- A node with no description of its own goes with its last edge.
 CREATE TRIGGER edge_deleted AFTER DELETE ON edge BEGIN
+    DELETE FROM node WHERE id IN (old.source_id, old.target_id) AND text = ''
+        AND NOT EXISTS (SELECT 1 FROM edge WHERE source_id = node.id)
+        AND NOT EXISTS (SELECT 1 FROM edge WHERE target_id = node.id);
     DELETE FROM evidence WHERE item = 'edge' AND item_id = old.id;
 END;
 

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from ..language import Words
+from .dream import Dream, Graph
 from .general import Context, General, Sharing
 from .option import Option, group
 from .recall import Recall
@@ -15,6 +16,8 @@ from .recall import Recall
 class Settings:
     general: General = group(General, "常用", "Basics")
     recall: Recall = group(Recall, "回忆", "Recall")
+    graph: Graph = group(Graph, "知识图谱", "Knowledge graph")
+    dream: Dream = group(Dream, "梦境整理", "The dream")
     sharing: Sharing = group(Sharing, "跨群共享与隔离", "Sharing and isolation")
     context: Context = group(Context, "高级：上下文", "Advanced: context")
 
