@@ -404,15 +404,107 @@ END;
 
 -- Speaking unprompted ---------------------------------------------------------------------------
 
--- A group's switch and counters.
+-- A group's switch and counters. A time of 0 means never.
 CREATE TABLE proactive (
-    chat_id     INTEGER PRIMARY KEY REFERENCES chat,
-    enabled     INTEGER NOT NULL DEFAULT 0,
-    willingness TEXT NOT NULL DEFAULT 'medium' CHECK (willingness IN ('low', 'medium', 'high'))
+    chat_id        INTEGER PRIMARY KEY REFERENCES chat,
+    enabled        INTEGER NOT NULL DEFAULT 0,
+    willingness    TEXT NOT NULL DEFAULT 'medium' CHECK (willingness IN ('low', 'medium', 'high')),
+    seen           INTEGER NOT NULL DEFAULT 0, -- members' messages that the gate has weighed
+    calls          INTEGER NOT NULL DEFAULT 0, -- decision calls made
+    allowance      REAL NOT NULL DEFAULT 3,    -- calls in hand: messages earn them, decisions spend them
+    backoff        INTEGER NOT NULL DEFAULT 0, -- 0 to 5; rises with each decision to keep silent
+    streak         INTEGER NOT NULL DEFAULT 0, -- unprompted replies in a row
+    decided_at     INTEGER NOT NULL DEFAULT 0,
+    spoke_at       INTEGER NOT NULL DEFAULT 0, -- the bot's latest line, prompted or not
+    drifted_at     INTEGER NOT NULL DEFAULT 0, -- when a topic that it followed ended
+    cooldown_until INTEGER NOT NULL DEFAULT 0,
+    held           TEXT NOT NULL DEFAULT '',   -- why the gate last held back, as a code
+    held_at        INTEGER NOT NULL DEFAULT 0,
+    opened_at      INTEGER NOT NULL DEFAULT 0, -- its latest opener
+    openers        INTEGER NOT NULL DEFAULT 0, -- how many there were on that day
+    unanswered     INTEGER NOT NULL DEFAULT 0, -- openers in a row that nobody took up
+    declined       INTEGER NOT NULL DEFAULT 0  -- tries at an opener that came to nothing, since anyone spoke
 );
+
+-- The message that has passed a group's gate, and awaits a decision.
+CREATE TABLE cue (
+    chat_id    INTEGER PRIMARY KEY REFERENCES chat,
+    message_id INTEGER NOT NULL REFERENCES message,
+    mode       TEXT NOT NULL,
+    signals    TEXT NOT NULL, -- what the gate noticed: codes, separated by spaces
+    score      REAL NOT NULL,
+    due_at     INTEGER NOT NULL
+);
+
+-- A decision call and what came of it. Each group keeps its latest 500.
+CREATE TABLE decision (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id    INTEGER NOT NULL REFERENCES chat,
+    persona    TEXT NOT NULL DEFAULT '',
+    decided_at INTEGER NOT NULL,
+    mode       TEXT NOT NULL CHECK (mode IN ('chime_in', 'follow_up', 'initiate', 'watch')),
+    signals    TEXT NOT NULL,
+    outcome    TEXT NOT NULL,              -- a code: spoke, silent, moved_on, failed, ...
+    said_id    INTEGER REFERENCES message, -- what the bot said
+    topic      TEXT NOT NULL DEFAULT '',   -- these two are the model's words
+    reason     TEXT NOT NULL DEFAULT '',
+    -- The time of the oldest thing that the model was shown. Deleting anything from then until the
+    -- decision sets this to NULL, which wipes the model's words.
+    shown_from INTEGER
+);
+
+CREATE INDEX decision_by_chat ON decision (chat_id);
+CREATE INDEX decision_by_source ON decision (chat_id, shown_from) WHERE shown_from IS NOT NULL;
+
+-- A person or a word that the bot is listening for.
+CREATE TABLE watch (
+    chat_id     INTEGER NOT NULL REFERENCES chat,
+    person_id   INTEGER REFERENCES person,
+    word        TEXT,
+    decision_id INTEGER REFERENCES decision, -- NULL: asked for with a tool
+    until       INTEGER NOT NULL,
+    UNIQUE (chat_id, person_id),
+    UNIQUE (chat_id, word)
+);
+
+-- Plans that have had their one chance of being asked about.
+CREATE TABLE asked_plan (memory_id INTEGER PRIMARY KEY REFERENCES memory);
+
+CREATE INDEX memory_plans ON memory (chat_id, event_at) WHERE kind = 'plan';
+
+CREATE TRIGGER decision_wiped AFTER UPDATE OF shown_from ON decision WHEN new.shown_from IS NULL BEGIN
+    UPDATE decision SET topic = '', reason = '' WHERE id = new.id;
+    DELETE FROM watch WHERE chat_id = new.chat_id AND decision_id = new.id;
+END;
+
+CREATE TRIGGER decision_deleted AFTER DELETE ON decision BEGIN
+    DELETE FROM watch WHERE chat_id = old.chat_id AND decision_id = old.id;
+END;
+
+CREATE TRIGGER proactive_follows_message AFTER DELETE ON message BEGIN
+    DELETE FROM cue WHERE chat_id = old.chat_id AND message_id = old.id;
+    -- A sender's clock may be five minutes ahead.
+    UPDATE decision SET shown_from = NULL
+    WHERE chat_id = old.chat_id AND shown_from <= old.sent_at AND decided_at >= old.sent_at - 300;
+END;
+
+CREATE TRIGGER proactive_follows_memory AFTER DELETE ON memory BEGIN
+    DELETE FROM asked_plan WHERE memory_id = old.id;
+    UPDATE decision SET shown_from = NULL
+    WHERE chat_id = old.chat_id AND shown_from <= old.said_at AND decided_at >= old.said_at - 300;
+END;
+
+-- Through pools and shared profiles, any group's decisions may have drawn on a person.
+CREATE TRIGGER proactive_follows_member AFTER DELETE ON member BEGIN
+    DELETE FROM watch WHERE chat_id = old.chat_id AND person_id = old.person_id;
+    UPDATE decision SET shown_from = NULL WHERE shown_from IS NOT NULL;
+END;
 
 CREATE TRIGGER proactive_follows_chat AFTER DELETE ON chat BEGIN
     DELETE FROM proactive WHERE chat_id = old.id;
+    DELETE FROM cue WHERE chat_id = old.id;
+    DELETE FROM decision WHERE chat_id = old.id;
+    DELETE FROM watch WHERE chat_id = old.id;
 END;
 
 
