@@ -353,7 +353,8 @@ END;
 
 -- Style -----------------------------------------------------------------------------------------
 
--- A way that the group has of putting things. A rejected row stays, so it is not learned again.
+-- A way that the group has of putting things. `review` is 'checked' once a model has passed it and
+-- 'approved' once an admin has; either may reject it. A rejected row stays, and is never used.
 CREATE TABLE expression (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
     chat_id   INTEGER NOT NULL REFERENCES chat,
@@ -362,23 +363,44 @@ CREATE TABLE expression (
     style     TEXT NOT NULL,                   -- the phrase or pattern
     emotion   TEXT NOT NULL DEFAULT 'neutral',
     count     INTEGER NOT NULL DEFAULT 1,      -- how often it has been noticed
-    review    TEXT NOT NULL DEFAULT 'pending' CHECK (review IN ('pending', 'approved', 'rejected')),
-    said_at   INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER))
+    review    TEXT NOT NULL DEFAULT 'pending'
+              CHECK (review IN ('pending', 'checked', 'approved', 'rejected')),
+    said_at   INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER)), -- its latest use
+    tried_at  INTEGER,                         -- when it was put to the automatic check
+    asked_at  INTEGER                          -- when an admin was asked about it
 );
 
 CREATE INDEX expression_by_chat ON expression (chat_id, count);
 
--- A term, and what it means in one group.
+-- A term, and what it means in one group. It is counted and reviewed as an expression is.
 CREATE TABLE jargon (
-    id      INTEGER PRIMARY KEY AUTOINCREMENT,
-    chat_id INTEGER NOT NULL REFERENCES chat,
-    persona TEXT NOT NULL DEFAULT '',
-    term    TEXT NOT NULL COLLATE NOCASE,
-    meaning TEXT NOT NULL DEFAULT '',          -- '' while unknown
-    count   INTEGER NOT NULL DEFAULT 1,
-    review  TEXT NOT NULL DEFAULT 'pending' CHECK (review IN ('pending', 'approved', 'rejected')),
-    said_at INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER)),
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id  INTEGER NOT NULL REFERENCES chat,
+    persona  TEXT NOT NULL DEFAULT '',
+    term     TEXT NOT NULL COLLATE NOCASE,
+    meaning  TEXT NOT NULL DEFAULT '',         -- '' while unknown
+    count    INTEGER NOT NULL DEFAULT 1,
+    review   TEXT NOT NULL DEFAULT 'pending'
+             CHECK (review IN ('pending', 'checked', 'approved', 'rejected')),
+    said_at  INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER)),
+    tried_at INTEGER,
+    asked_at INTEGER,
     UNIQUE (chat_id, term, persona)
+);
+
+-- Keeps a rejected phrase from being learned again once its row has gone with its messages.
+CREATE TABLE style_veto (
+    chat_id     INTEGER NOT NULL REFERENCES chat,
+    fingerprint TEXT NOT NULL, -- a hash of the phrase
+    PRIMARY KEY (chat_id, fingerprint)
+) WITHOUT ROWID;
+
+-- What paces a chat's style learning and its automatic checks.
+CREATE TABLE style_progress (
+    chat_id    INTEGER PRIMARY KEY REFERENCES chat,
+    learned_at INTEGER NOT NULL DEFAULT 0, -- the time of the last message learned from
+    unlearned  INTEGER NOT NULL DEFAULT 0, -- messages digested since then
+    unchecked  INTEGER                     -- messages digested since the last check; NULL: no check yet
 );
 
 CREATE TRIGGER expression_deleted AFTER DELETE ON expression BEGIN
@@ -399,6 +421,8 @@ END;
 CREATE TRIGGER style_follows_chat AFTER DELETE ON chat BEGIN
     DELETE FROM expression WHERE chat_id = old.id;
     DELETE FROM jargon WHERE chat_id = old.id;
+    DELETE FROM style_veto WHERE chat_id = old.id;
+    DELETE FROM style_progress WHERE chat_id = old.id;
 END;
 
 

@@ -93,6 +93,14 @@ SELECT j.* FROM jargon j
 JOIN sight s ON s.area = 'style' AND s.chat_id = j.chat_id
 WHERE s.person_id IS NULL AND (s.persona IS NULL OR j.persona IN ('', s.persona));
 
+-- Expressions and jargon in one shape. The note is a situation or a meaning.
+CREATE TEMP VIEW visible_style AS
+SELECT 'expression' AS kind, id, chat_id, style AS phrase, situation AS note, emotion,
+       count, review, said_at, tried_at, asked_at FROM visible_expression
+UNION ALL
+SELECT 'jargon', id, chat_id, term, meaning, '', count, review, said_at, tried_at, asked_at
+FROM visible_jargon;
+
 -- name: blind
 DELETE FROM sight;
 DELETE FROM viewer;

@@ -10,6 +10,7 @@ from .dream import Dream, Graph
 from .general import Context, General, Sharing
 from .option import Option, group
 from .recall import Recall
+from .style import Style, StylePrompts
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,12 @@ class Settings:
     recall: Recall = group(Recall, "回忆", "Recall")
     graph: Graph = group(Graph, "知识图谱", "Knowledge graph")
     dream: Dream = group(Dream, "梦境整理", "The dream")
+    style: Style = group(Style, "表达与黑话", "Expressions and jargon")
     sharing: Sharing = group(Sharing, "跨群共享与隔离", "Sharing and isolation")
     context: Context = group(Context, "高级：上下文", "Advanced: context")
+    style_prompts: StylePrompts = group(
+        StylePrompts, "高级：表达的模型与模板", "Advanced: style models and templates"
+    )
 
 
 @cache
