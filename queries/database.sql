@@ -5,6 +5,11 @@ PRAGMA temp_store = MEMORY; -- and never reach a temporary file
 PRAGMA cache_size = -4000;
 PRAGMA page_size = 8192;    -- packs vectors tighter; applies to a new file
 
+-- name: configure_copy
+-- An unfinished copy is thrown away, and a finished one is synced off the database thread.
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+
 -- name: identify
 SELECT application_id, user_version, page_count * page_size AS size,
        (SELECT count(*) FROM sqlite_schema) AS objects

@@ -10,7 +10,7 @@ from typing import Concatenate
 
 import apsw
 
-from . import datafile, visibility
+from . import copies, datafile, visibility
 from .language import Refusal, log
 from .queries import Db
 from .settings import Settings
@@ -27,6 +27,7 @@ UNAVAILABLE = (
 BUFFER_LIMIT = 20_000
 WRITES_PER_COMMIT = 100
 LOCK_RETRIES = 30
+PAGES_PER_STEP = 256
 
 
 class Database:
@@ -34,6 +35,7 @@ class Database:
         self.path = path
         self.vectors_error: str | None = None  # why sqlite-vec did not load
         self.dropped = 0  # writes that found the buffer full
+        self.copies_lock = asyncio.Lock()  # held while snapshots or exports are made or changed
         self._settings = settings
         self._thread = ThreadPoolExecutor(1, "amber-db")
         self._db: Db | None = None
@@ -77,12 +79,18 @@ class Database:
                 self.look(db, viewer)
                 return work(db, *args, **kw)
 
-        for _ in range(LOCK_RETRIES):
-            try:
-                return await self.run(write)
-            except apsw.BusyError:
-                await asyncio.sleep(0.1)
-        return await self.run(write)
+        return await self._run_patiently(write)
+
+    async def copy_to(self, part: Path) -> None:
+        """Copy the file a few pages at a time. SQLite carries writes made meanwhile into the copy."""
+        await self.flush()
+        blank = await self.run(lambda db: copies.open_blank(self.path, part))
+        try:
+            backup = await self.run(lambda db: blank.backup("main", db, "main"))
+            while not await self._run_patiently(lambda db: backup.step(PAGES_PER_STEP)):
+                pass
+        finally:
+            await asyncio.wrap_future(self._thread.submit(blank.close, True))
 
     def later[**P](
         self, work: Callable[Concatenate[Db, P], object], /, *args: P.args, **kw: P.kwargs
@@ -118,6 +126,14 @@ class Database:
     async def close(self) -> None:
         await asyncio.wrap_future(self._thread.submit(self._disconnect))
         self._thread.shutdown()
+
+    async def _run_patiently[T](self, work: Callable[[Db], T]) -> T:
+        for _ in range(LOCK_RETRIES):
+            try:
+                return await self.run(work)
+            except apsw.BusyError:
+                await asyncio.sleep(0.1)
+        return await self.run(work)
 
     def _commit_some(self, db: Db) -> None:
         count = min(len(self._buffer), WRITES_PER_COMMIT)

@@ -1,11 +1,13 @@
 """Opening amber.db: creating it, upgrading it, or refusing it untouched."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from datetime import datetime
 from pathlib import Path
 
 import apsw
 
+from . import copies
 from .language import Refusal
 from .queries import ROOT, Db, Queries
 
@@ -55,6 +57,8 @@ def connect(path: Path) -> Db:
         except (apsw.CorruptError, apsw.NotADBError) as error:
             raise damaged(path, error) from error
         SQL.use_rollback_journal.run(db)
+        if 0 < version < current_version():
+            _keep_old_version(db, path, version)
         _upgrade(db, version)
         on_failure.pop_all()
     return db
@@ -76,6 +80,19 @@ def _inspect(db: Db, path: Path) -> int:
     if size <= CHECKED_BYTES and (verdict := SQL.check.value(db)) != "ok":
         raise damaged(path, verdict)
     return int(version)
+
+
+def _keep_old_version(db: Db, path: Path, version: int) -> None:
+    """An upgrade that fails at each start must not fill the disk, so its last snapshot goes."""
+    reason = f"format{version}"
+    earlier = copies.snapshots(path, reason)
+    target = copies.new_name(path.with_name("backups"), datetime.now(), f"{reason}.db")
+    with copies.draft(target) as part:
+        with closing(copies.open_blank(path, part)) as blank, blank.backup("main", db, "main") as b:
+            b.step()
+        copies.publish(part, target)
+    for old in earlier:
+        old.unlink()
 
 
 def _upgrade(db: Db, version: int) -> None:
