@@ -571,6 +571,78 @@ CREATE TABLE last_recall (
 );
 
 
+-- Erasures under way. A row goes once its data has left this file, the snapshots and the exports.
+-- It names chat and person as the platform does, since ids may differ in those copies.
+CREATE TABLE erasure (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    area        TEXT NOT NULL,              -- all, messages, memories, graph, profile or group
+    platform    TEXT NOT NULL,
+    kind        TEXT,                       -- of the chat
+    chat        TEXT,                       -- NULL: every chat
+    person      TEXT,                       -- NULL: everyone
+    message     TEXT,                       -- only this one, which was retracted
+    since       INTEGER NOT NULL DEFAULT 0, -- copies older than this cannot hold it
+    rows_gone   INTEGER NOT NULL DEFAULT 0  -- 1: only the file's bytes and its copies remain
+);
+
+
+-- For reading in a browser: names in place of ids, dates in the reader's time zone ---------------
+
+CREATE VIEW browse_chats AS
+SELECT id, coalesce(nullif(name, ''), external_id) AS chat, platform, kind, external_id FROM chat;
+
+CREATE VIEW browse_people AS
+SELECT c.chat, coalesce(nullif(m.name, ''), p.external_id) AS name, p.external_id AS user_id,
+       datetime(nullif(m.seen_at, 0), 'unixepoch', 'localtime') AS last_seen, m.exchanges,
+       (SELECT value FROM favour WHERE person_id = p.id ORDER BY changed_at DESC) AS favour,
+       (SELECT text FROM impression WHERE chat_id = c.id AND person_id = p.id
+        ORDER BY said_at DESC) AS impression,
+       (SELECT group_concat(field || ': ' || value, '; ') FROM profile
+        WHERE chat_id = c.id AND person_id = p.id AND ended_at IS NULL) AS profile,
+       p.opted_out, m.chat_id, m.person_id
+FROM member m JOIN browse_chats c ON c.id = m.chat_id JOIN person p ON p.id = m.person_id;
+
+CREATE VIEW browse_messages AS
+SELECT m.id, datetime(m.sent_at, 'unixepoch', 'localtime') AS time, c.chat,
+       coalesce(nullif(n.name, ''), p.external_id, '(bot)') AS speaker, m.text, m.chat_id, m.person_id
+FROM message m LEFT JOIN browse_chats c ON c.id = m.chat_id LEFT JOIN person p ON p.id = m.person_id
+LEFT JOIN member n ON n.chat_id = m.chat_id AND n.person_id = m.person_id;
+
+CREATE VIEW browse_memories AS
+SELECT m.id, datetime(m.said_at, 'unixepoch', 'localtime') AS time, c.chat, m.kind,
+       (SELECT name FROM browse_people WHERE chat_id = c.id AND person_id = m.subject_id) AS about,
+       (SELECT name FROM browse_people WHERE chat_id = c.id AND person_id = m.speaker_id) AS said_by,
+       m.text,
+       CASE WHEN m.archived_at THEN 'forgotten' WHEN m.ended_at THEN 'ended'
+            WHEN m.expires_at <= CAST(strftime('%s', 'now') AS INTEGER) THEN 'expired'
+            ELSE 'current' END AS state,
+       m.confidence, m.source, m.recalls, m.chat_id
+FROM memory m LEFT JOIN browse_chats c ON c.id = m.chat_id;
+
+CREATE VIEW browse_graph AS
+SELECT e.id, datetime(e.said_at, 'unixepoch', 'localtime') AS time, c.chat,
+       s.name AS source, e.relation, t.name AS target, e.weight, e.chat_id
+FROM edge e JOIN node s ON s.id = e.source_id JOIN node t ON t.id = e.target_id
+LEFT JOIN browse_chats c ON c.id = e.chat_id;
+
+CREATE VIEW browse_style AS
+SELECT 'expression' AS kind, e.id, datetime(e.said_at, 'unixepoch', 'localtime') AS time, c.chat,
+       e.style AS phrase, e.situation AS meaning, e.count, e.review, e.chat_id
+FROM expression e LEFT JOIN browse_chats c ON c.id = e.chat_id
+UNION ALL
+SELECT 'jargon', j.id, datetime(j.said_at, 'unixepoch', 'localtime'), c.chat,
+       j.term, j.meaning, j.count, j.review, j.chat_id
+FROM jargon j LEFT JOIN browse_chats c ON c.id = j.chat_id;
+
+CREATE VIEW browse_decisions AS
+SELECT d.id, datetime(d.decided_at, 'unixepoch', 'localtime') AS time, c.chat, d.mode, d.signals,
+       d.outcome, d.topic, d.reason, (SELECT text FROM message WHERE id = d.said_id) AS said, d.chat_id
+FROM decision d LEFT JOIN browse_chats c ON c.id = d.chat_id;
+
+CREATE VIEW browse_spending AS
+SELECT day, purpose, calls, failures, input_tokens + output_tokens AS tokens FROM spending;
+
+
 -- Derived: the search index ---------------------------------------------------------------------
 
 -- Rows whose index entries are out of date. Triggers touch only plain tables, so that any SQLite

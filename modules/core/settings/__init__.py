@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from ..language import Words
+from .data import Data
 from .dream import Dream, Graph
 from .general import Context, General, Sharing
 from .option import Option, group
@@ -21,6 +22,7 @@ class Settings:
     dream: Dream = group(Dream, "梦境整理", "The dream")
     style: Style = group(Style, "表达与黑话", "Expressions and jargon")
     sharing: Sharing = group(Sharing, "跨群共享与隔离", "Sharing and isolation")
+    data: Data = group(Data, "备份与保留", "Backups and retention")
     context: Context = group(Context, "高级：上下文", "Advanced: context")
     style_prompts: StylePrompts = group(
         StylePrompts, "高级：表达的模型与模板", "Advanced: style models and templates"
