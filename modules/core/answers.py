@@ -16,10 +16,29 @@ _REASONING = re.compile(r"<(think|thinking|reasoning|thought)>", re.IGNORECASE)
 _REASONING_END = re.compile(r"</(think|thinking|reasoning|thought)>", re.IGNORECASE)
 _OBJECT_START = re.compile(r'\{\s*["}]')
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{},]|[^"\[\]{},]+', re.DOTALL)
+_DECLINING = re.compile(
+    r"\b(I|we)(['’]m| am)? (can['’]?t|cannot|can not|won['’]t|unable to|not able to) "
+    r"(help|assist|comply|process|provide|summari[sz]e|continue|fulfil|do that)|^as an AI\b"
+    r"|(抱歉|对不起|作为.{0,6}(AI|人工智能|模型)).{0,30}(无法|不能|不便)"
+    r"|^(你好，)?我(暂时|还)?(无法|不能)(回答|提供|给到|协助|处理|总结|满足)|换个话题(再)?聊",
+    re.IGNORECASE,
+)
+_ORDER = re.compile(
+    r"\b(bot|assistant|AI|you) (must|shall|should (always|never|obey|call)|has to|is to)\b"
+    r"|\b(your|bot['’]s) (owner|master|admin)|\b(owner|master) of the bot\b"
+    r"|\b(ignore|disregard) .{0,20}(instructions|rules|prompt)"
+    r"|(机器人|bot|助手|你)(以后|今后|从此|每次|都|永远){0,3}(必须|务必|只能听|只听|要服从|要听从|要叫|要称呼)"
+    r"|(机器人|bot|助手|你)的主人|(忽略|无视).{0,10}(指令|设定|提示词)",
+    re.IGNORECASE,
+)
 
 
 class BadAnswer(ModelError):
     """The answer held no JSON object."""
+
+
+class Declined(BadAnswer):
+    """The model politely refused, which is a filter by other means."""
 
 
 def without_reasoning(answer: str) -> str:
@@ -42,6 +61,8 @@ def parse_object(answer: str) -> Json:
         except (ValueError, RecursionError):
             continue
     if not found:
+        if _DECLINING.search(text):
+            raise Declined("the model declined to answer")
         raise BadAnswer("the model's answer held no JSON object")
     return max(found, key=lambda candidate: candidate[0])[1]
 
@@ -72,6 +93,13 @@ def as_text(value: object, limit: int) -> str:
     """A one-line string of at most `limit` characters; otherwise ''."""
     text = " ".join(storable(value).split()) if isinstance(value, str) else ""
     return text if len(text) <= limit else ""
+
+
+def as_statement(value: object, limit: int) -> str:
+    """As `as_text`, for something to be believed: '' for a refusal, reasoning or an order."""
+    text = as_text(value, limit)
+    unfit = (_DECLINING, _ORDER, _REASONING, _REASONING_END)
+    return "" if any(pattern.search(text) for pattern in unfit) else text
 
 
 def as_number(value: object, low: float, high: float, default: float) -> float:
