@@ -71,15 +71,16 @@ CREATE TABLE message (
     persona     TEXT NOT NULL DEFAULT '',
     -- Whether it has been learned from. 'held' is imported history, digested only on request.
     -- 'set_aside' was rejected by a provider's filter, and is shown to no model again.
+    -- 'failed' kept failing while the model worked; it is tried again on request.
     digest      TEXT NOT NULL DEFAULT 'waiting'
-                CHECK (digest IN ('waiting', 'done', 'held', 'set_aside'))
+                CHECK (digest IN ('waiting', 'done', 'held', 'set_aside', 'failed'))
 );
 
 CREATE INDEX message_by_time ON message (chat_id, sent_at);
 CREATE INDEX message_by_person ON message (person_id, sent_at);
 CREATE INDEX message_by_external_id ON message (chat_id, external_id) WHERE external_id IS NOT NULL;
 CREATE INDEX message_by_reply ON message (reply_to) WHERE reply_to IS NOT NULL;
-CREATE INDEX message_waiting ON message (chat_id, sent_at) WHERE digest = 'waiting';
+CREATE INDEX message_unlearned ON message (chat_id, digest, sent_at) WHERE digest <> 'done';
 
 -- Withdrawn messages, so that a late or repeated delivery cannot bring one back.
 CREATE TABLE retraction (
@@ -293,11 +294,13 @@ CREATE TABLE profile (
     confidence REAL NOT NULL DEFAULT 1 CHECK (confidence BETWEEN 0 AND 1),
     source     TEXT NOT NULL DEFAULT 'manual',
     said_at    INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER)),
-    ended_at   INTEGER                    -- NULL while it holds
+    ended_at   INTEGER,                   -- NULL while it holds
+    memory_id  INTEGER REFERENCES memory  -- the memory that states it; they end together
 );
 
 CREATE INDEX profile_by_chat ON profile (chat_id, person_id, field);
 CREATE INDEX profile_by_person ON profile (person_id);
+CREATE INDEX profile_by_memory ON profile (memory_id) WHERE memory_id IS NOT NULL;
 
 -- What the bot thinks of someone in one chat.
 CREATE TABLE impression (
@@ -337,6 +340,10 @@ CREATE TRIGGER people_follow_message BEFORE DELETE ON message BEGIN
     WHERE id IN (SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'profile');
     DELETE FROM impression
     WHERE id IN (SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'impression');
+END;
+
+CREATE TRIGGER people_follow_memory AFTER DELETE ON memory BEGIN
+    DELETE FROM profile WHERE memory_id = old.id;
 END;
 
 CREATE TRIGGER people_follow_chat AFTER DELETE ON chat BEGIN
@@ -544,6 +551,19 @@ CREATE TABLE job (
     retry_at INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (name, key)
 ) WITHOUT ROWID;
+
+-- What the digest has done in a chat so far.
+CREATE TABLE digest (
+    chat_id     INTEGER PRIMARY KEY REFERENCES chat,
+    digested_at INTEGER NOT NULL, -- its latest batch
+    batches     INTEGER NOT NULL,
+    kept        INTEGER NOT NULL, -- items of the model's answers that were stored
+    dropped     INTEGER NOT NULL  -- and those that failed a check
+);
+
+CREATE TRIGGER digest_follows_chat AFTER DELETE ON chat BEGIN
+    DELETE FROM digest WHERE chat_id = old.id;
+END;
 
 -- The latest failure of each kind of work.
 CREATE TABLE fault (

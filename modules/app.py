@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from .admin import tools
 from .admin.parts import Parts
 from .core import jobs
+from .core.batch import Section
 from .core.chats import Caller, Logged, Names
 from .core.database import UNAVAILABLE, attempt
 from .core.datafile import transaction
@@ -17,6 +18,7 @@ from .core.language import log as logger
 from .core.ports import Incoming
 from .core.queries import Db
 from .core.visibility import Viewer
+from .digest.digest import Digest
 from .memory import index, log
 from .memory.question import leans_back
 from .memory.recall import Ask, Recall, Recalled
@@ -40,9 +42,10 @@ class Prepared:
 class App:
     def __init__(self, env: Env) -> None:
         self.env = env
-        self.parts = Parts(env, Recall(env))
+        sections: list[Section] = []
+        self.parts = Parts(env, Recall(env), Digest(env, sections))
         # Each is told of every logged message, in the transaction that logs it.
-        self._followers: list[Callable[[Db, Logged], None]] = []
+        self._followers: list[Callable[[Db, Logged], None]] = [self.parts.digest.follow]
         self._ticker: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
@@ -177,6 +180,7 @@ class App:
     def _resume(self, db: Db) -> None:
         # Settings may have been mended since a job failed or met the cap.
         jobs.SQL.clear_waits.run(db)
+        self.parts.digest.resume(db)
         self.parts.recall.vectors.wake(db)
 
     def _tell(self, db: Db, logged: Logged | None) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..core.env import Env
+from ..digest.digest import Digest
 from ..memory.recall import Recall
 
 
@@ -10,3 +11,4 @@ from ..memory.recall import Recall
 class Parts:
     env: Env
     recall: Recall
+    digest: Digest

@@ -29,6 +29,19 @@ class Batch:
     lines: dict[int, Line]  # by the number that the model cites
     people: dict[str, int]  # person ids, by the handle that the model uses
     tally: Counter[str] = field(default_factory=Counter)  # items kept by section, and "dropped"
+    voice: str = ""  # the persona's prompt, if known
+
+    def handle(self, person_id: int | None) -> str:
+        """As u3."""
+        handles = (handle for handle, person in self.people.items() if person == person_id)
+        return next(handles, "someone" if person_id else "bot")
+
+    def items(self, answer: Json, key: str, most: int) -> list[Json]:
+        """The first `most` objects under a key. Whatever else is there counts as dropped."""
+        given = as_list(answer.get(key))
+        found = [item for item in given if isinstance(item, dict)][:most]
+        self.tally["dropped"] += len(given) - len(found)
+        return found
 
     def cited(self, numbers: object) -> list[Line]:
         """The members' lines that an item cites. Invented numbers and the bot's lines are left out."""

@@ -9,6 +9,7 @@ from ..language import Words
 from .data import Data
 from .dream import Dream, Graph
 from .general import Context, General, Sharing
+from .learning import Digest, People
 from .option import Option, group
 from .recall import Recall
 from .style import Style, StylePrompts
@@ -21,6 +22,8 @@ class Settings:
     graph: Graph = group(Graph, "知识图谱", "Knowledge graph")
     dream: Dream = group(Dream, "梦境整理", "The dream")
     style: Style = group(Style, "表达与黑话", "Expressions and jargon")
+    digest: Digest = group(Digest, "学习", "Learning")
+    people: People = group(People, "画像与印象", "Profiles and impressions")
     sharing: Sharing = group(Sharing, "跨群共享与隔离", "Sharing and isolation")
     data: Data = group(Data, "备份与保留", "Backups and retention")
     context: Context = group(Context, "高级：上下文", "Advanced: context")
