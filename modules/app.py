@@ -20,6 +20,7 @@ from .core.queries import Db
 from .core.visibility import Viewer
 from .digest.digest import Digest
 from .memory import index, log
+from .memory.graph_section import GraphSection
 from .memory.question import leans_back
 from .memory.recall import Ask, Recall, Recalled
 from .memory.recent import Held, recent
@@ -42,7 +43,7 @@ class Prepared:
 class App:
     def __init__(self, env: Env) -> None:
         self.env = env
-        sections: list[Section] = []
+        sections: list[Section] = [GraphSection(env)]
         self.parts = Parts(env, Recall(env), Digest(env, sections))
         # Each is told of every logged message, in the transaction that logs it.
         self._followers: list[Callable[[Db, Logged], None]] = [self.parts.digest.follow]
