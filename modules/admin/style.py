@@ -1,0 +1,150 @@
+"""Operations on expressions and jargon. Those given `db` run as the viewer, on its thread.
+
+An item is named by its label, such as e12 or j3. A page is `{"total": n, "rows": [...]}`.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import apsw
+
+from ..core.answers import as_text
+from ..core.env import Env
+from ..core.language import Refusal
+from ..core.models import ModelError
+from ..core.queries import Db, Row
+from ..core.terms import fold
+from ..style import emotions, store, templates
+from ..style.phrases import MAX_NOTE, MAX_PHRASE, bare
+from ..style.store import EXPRESSION, JARGON, SQL
+from .parts import Parts
+
+UNREVIEWED = ("pending", "checked")
+IN_USE = (*UNREVIEWED, "approved")
+STATES = (*IN_USE, "rejected")
+
+
+def items(
+    db: Db,
+    *,
+    kind: str | None = None,
+    chat: int | None = None,
+    emotion: str | None = None,
+    review: Sequence[str] | None = None,
+    search: str = "",
+    limit: int = 20,
+    offset: int = 0,
+) -> Row:
+    """A page of items, most used first, each with its label and sample lines."""
+    filters = {"kind": kind, "chat": chat, "review": review, "search": search}
+    emotion = _emotion(emotion) if emotion else None
+    rows = SQL.items.rows(db, **filters, emotion=emotion, limit=limit, offset=offset)
+    return _page([r | {"label": store.label(r), "samples": store.samples(db, r)} for r in rows])
+
+
+def queue(db: Db, *, limit: int = 20, offset: int = 0) -> Row:
+    """A page of the chats with messages that style has yet to be learned from."""
+    return _page(SQL.queue.rows(db, limit=limit, offset=offset))
+
+
+def stats(db: Db) -> dict[str, Counter[str]]:
+    """Each kind's items by review state, and the expressions in use by emotion."""
+    counts: dict[str, Counter[str]] = {name: Counter() for name in (EXPRESSION, JARGON, "emotions")}
+    for kind, review, emotion, number in SQL.tallies.tuples(db):
+        counts[kind][review] += number
+        if kind == EXPRESSION and review in IN_USE:
+            counts["emotions"][emotion] += number
+    return counts
+
+
+def find(db: Db, label: str) -> Row:
+    """By its label, by an expression's bare number, or by a term that only one chat has."""
+    if match := re.fullmatch(r"#?([ej]?)([0-9]{1,18})", label.lower()):
+        kind = JARGON if match[1] == "j" else EXPRESSION
+        found = SQL.item.rows(db, kind=kind, id=int(match[2]))
+    else:
+        found = SQL.named.rows(db, term=fold(label))
+    if len(found) > 1:
+        labels = " ".join(map(store.label, found))
+        raise Refusal(f"{label} 不止一条，请用编号：{labels}", f"{label} could be any of {labels}.")
+    if not found:
+        raise Refusal(f"这里没有 {label} 这条表达或黑话。", f"There is no item {label} here.")
+    return found[0]
+
+
+def set_review(db: Db, labels: Sequence[str], state: str) -> None:
+    if state not in STATES:
+        raise Refusal(f"没有 {state} 这种审核状态。", f"{state} is not a review state.")
+    for label in labels:
+        store.change(db, find(db, label), review=state)
+
+
+def edit(
+    db: Db,
+    label: str,
+    *,
+    phrase: str | None = None,
+    note: str | None = None,
+    emotion: str | None = None,
+) -> None:
+    """The note is a situation or a meaning. An edit approves, so that no model undoes it."""
+    item = find(db, label)
+    phrase = as_text(item["phrase"] if phrase is None else phrase, MAX_PHRASE)
+    note = as_text(item["note"] if note is None else note, MAX_NOTE)
+    if not (bare(phrase) and note):
+        raise Refusal(
+            f"说法要有 1–{MAX_PHRASE} 个字，情境或含义要有 1–{MAX_NOTE} 个字。",
+            f"A phrase takes 1–{MAX_PHRASE} characters, a situation or meaning 1–{MAX_NOTE}.",
+        )
+    phrase = fold(phrase) if item["kind"] == JARGON else phrase
+    emotion = _emotion(emotion) if emotion else item["emotion"]
+    try:
+        store.change(db, item, phrase=phrase, note=note, emotion=emotion, review="approved")
+    except apsw.ConstraintError:
+        raise Refusal(f"这个聊天已经有 {phrase} 了。", f"This chat has {phrase} already.") from None
+
+
+def delete(db: Db, labels: Sequence[str]) -> None:
+    """Unlike a rejected item, a deleted one may be learned again."""
+    for item in [find(db, label) for label in labels]:
+        SQL.delete.run(db, kind=item["kind"], id=item["id"])
+        store.veto(db, item, rejected=False)
+
+
+async def learn_now(parts: Parts, chat_id: int) -> int:
+    """Whatever the minimum and the interval. Returns how many items are new."""
+    try:
+        return await parts.style.learn_now(chat_id)
+    except ModelError as error:
+        raise Refusal(f"没学成，模型出错了：{error}", f"The model failed: {error}") from error
+
+
+def template(env: Env, name: str) -> Row:
+    if not (declared := templates.TEMPLATES.get(name)):
+        names = ", ".join(templates.TEMPLATES)
+        raise Refusal(f"模板只有这些：{names}。", f"The templates are {names}.")
+    text = getattr(env.settings.style_prompts, name)
+    problem = templates.problem(name, text)
+    return vars(declared) | {"text": text, "problem": env.say(*problem) if problem else ""}
+
+
+def set_template(env: Env, name: str, text: str) -> None:
+    """Empty text restores the default."""
+    template(env, name)
+    if problem := templates.problem(name, text.strip()):
+        raise Refusal(*problem)
+    env.change_setting(f"style_prompts.{name}", text)
+
+
+def _emotion(word: str) -> str:
+    if not (emotion := emotions.named(word)):
+        raise Refusal(
+            f"没有“{word}”这种情绪。可选：{' '.join(emotions.CHINESE.values())}",
+            f"{word} is not one of the emotions: {', '.join(emotions.CHINESE)}.",
+        )
+    return emotion
+
+
+def _page(rows: list[Row]) -> Row:
+    return {"total": rows[0]["total"] if rows else 0, "rows": rows}
