@@ -38,19 +38,19 @@ class Learning:
         env.jobs.register(JOB, self._learn_apart)
 
     def instructions(self) -> str:
-        if self._env.settings.style_prompts.learn_provider or not (text := self._instructions()):
+        if not (text := self._instructions()):
             return ""
-        return f'{text} Give neither when told "Style: skip".'
+        if self._env.settings.style_prompts.learn_provider:
+            return "Expressions and jargon are learned elsewhere: give none."
+        return f'{text} Give none when told "Style: skip".'
 
     def context(self, db: Db, batch: Batch) -> str:
-        if not self.instructions():
+        if self._env.settings.style_prompts.learn_provider:
             return ""
         return self._known(db, batch) if self._is_due(db, batch) else "Style: skip"
 
     def apply(self, db: Db, batch: Batch, answer: Json) -> None:
         settings = self._env.settings
-        if not store.kinds(settings) or not batch.lines:
-            return
         lesson, due = Lesson(db, batch, settings), self._is_due(db, batch)
         lesson.recount()
         if due and settings.style_prompts.learn_provider:
@@ -95,7 +95,7 @@ class Learning:
         if not (formats := [_FORMATS[kind] for kind in store.kinds(settings)]):
             return ""
         guidance = templates.render(settings, "learn", chat_str="(the chat follows)")
-        return "\n".join([guidance, *formats, _RULES])
+        return "\n".join([*formats, guidance, _RULES])
 
     def _is_due(self, db: Db, batch: Batch) -> bool:
         """By the messages' own times, so that a backlog is learned from as if it were live."""

@@ -4,7 +4,7 @@ from collections import Counter
 from difflib import get_close_matches
 from functools import cached_property
 
-from ..core.answers import Json, as_list, as_text
+from ..core.answers import Json, as_statement, as_text
 from ..core.batch import Batch
 from ..core.chats import Names, cite
 from ..core.language import log
@@ -58,10 +58,9 @@ class Lesson:
         tally, learned = self._batch.tally, 0
         for kind in store.kinds(self._settings):
             key, phrase_key, note_key, most = _KEYS[kind]
-            for given in as_list(answer.get(key))[:most]:
-                entry = given if isinstance(given, dict) else {}
+            for entry in self._batch.items(answer, key, most):
                 phrase = as_text(entry.get(phrase_key), MAX_PHRASE)
-                note = as_text(entry.get(note_key), MAX_NOTE).strip("?？")
+                note = as_statement(entry.get(note_key), MAX_NOTE).strip("?？")
                 emotion = emotions.named(as_text(entry.get("emotion"), 20)) or emotions.NEUTRAL
                 if kind == JARGON:
                     phrase = fold(phrase)
@@ -129,7 +128,9 @@ class Lesson:
             )
         if item_id:
             # Each speaker's longest line, which shows most about the phrase.
-            by_speaker = {r["person_id"]: r["id"] for r in sorted(uses, key=lambda r: len(r["text"]))}
+            by_speaker = {
+                r["person_id"]: r["id"] for r in sorted(uses, key=lambda r: len(r["text"]))
+            }
             cite(self._db, kind, item_id, sorted(by_speaker.values())[-CITED:])
         return bool(item_id)
 

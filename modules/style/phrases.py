@@ -12,7 +12,7 @@ _MARKUP = regex.compile(r"\[[^\[\]]{0,300}\]|https?://\S+")
 _TOKEN = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]+|\d+|[^\s\p{P}\p{C}\p{M}]")
 _GAP = regex.compile(r"\.{2,}|_{2,}")
 # Mentions, links, media tags, phone or account numbers, and the digest's handles for people.
-_PERSONAL = regex.compile(r"(?i)@\w|://|www\.|[\[\]]|\d{7}|(?<![a-z])p\d+(?![a-z\d])")
+_PERSONAL = regex.compile(r"(?i)@\w|://|www\.|[\[\]]|\d{7}|(?<![a-z\d])u\d+(?![a-z\d])")
 # A net under the model's judgement: only words that are abuse in any group.
 _ABUSE = regex.compile(
     r"[傻煞沙骚装][逼比屄b]|脑残|智障|弱智|白痴|贱[人货]|婊|畜[生牲]|杂种|蠢[货猪]|去死|滚蛋|死全家"

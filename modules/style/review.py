@@ -1,7 +1,7 @@
 """Reviewing what was learned: a model's batched checks, and questions to an admin."""
 
 from ..core import jobs
-from ..core.answers import Json, as_list, as_text, parse_object
+from ..core.answers import Json, as_list, as_statement, parse_object
 from ..core.chats import Names, get_chat
 from ..core.clock import MINUTE
 from ..core.env import Env
@@ -39,6 +39,8 @@ class Review:
         env.jobs.register(QUESTION, self._question)
 
     def resume(self, db: Db) -> None:
+        for problem in templates.problems(self._env.settings):
+            log.warning(self._env.say(*problem))
         if self._env.settings.style.review_chat:
             jobs.ensure(db, QUESTION, at=self._env.clock.now())
 
@@ -87,7 +89,9 @@ class Review:
 
         if items := await env.db.read(viewer, unasked):
             if not await env.host.send(chat["session"], self._wording(items)):
-                raise Refusal(f"没能把问题发到 {name}。", f"The question could not be sent to {name}.")
+                raise Refusal(
+                    f"没能把问题发到 {name}。", f"The question could not be sent to {name}."
+                )
             await env.db.write(viewer, note_asked)
         return now + QUESTION_GAP
 
@@ -120,7 +124,9 @@ def _judge(db: Db, items: list[Row], answer: Json, now: int) -> None:
     names = Names(db)
     for item in _unchanged(db, items):
         verdict = verdicts.get(store.label(item), {})
-        note = as_text(verdict.get("meaning"), phrases.MAX_NOTE) if item["kind"] == JARGON else ""
+        note = (
+            as_statement(verdict.get("meaning"), phrases.MAX_NOTE) if item["kind"] == JARGON else ""
+        )
         if not note or phrases.is_personal(note) or names.named_in(note):
             note = item["note"]
         states = {"true": "checked" if note else "pending", "false": "rejected"}

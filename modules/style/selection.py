@@ -11,7 +11,7 @@ from ..core.env import Env
 from ..core.language import log
 from ..core.models import ModelError
 from ..core.queries import Db, Row
-from ..core.stopwords import topical
+from ..core.stopwords import topic_terms
 from ..core.terms import fold, terms
 from ..core.text import clip_tokens, count_tokens, fit, quote
 from . import emotions, phrases, store, templates
@@ -127,7 +127,7 @@ def _suited(pool: list[Row], text: str) -> list[Row]:
     """Those that match the message's words or mood; if few do, the group's gentler staples too."""
     felt = emotions.felt_in(text) if pool else None
     moods = {felt: 1.0, emotions.ANSWERED_BY.get(felt or ""): 1.5}
-    wanted = set(topical(text[:500])) if pool else set()
+    wanted = set(topic_terms(text[:500])) if pool else set()
     upset = felt in ("sad", "afraid")
 
     def score(item: Row) -> float:

@@ -1,6 +1,5 @@
 """Stored expressions and jargon. An item is a row of visible_style."""
 
-from ..core.chats import BOT
 from ..core.queries import Db, Queries, Row
 from ..core.settings import Settings
 from ..core.text import clip_tokens, quote
@@ -48,8 +47,8 @@ def describe(item: Row) -> str:
 def transcript(lines: list[Row]) -> str:
     """Messages as lines, with handles in place of names."""
     people = dict.fromkeys(line["person_id"] for line in lines if line["person_id"])
-    handles = {person: f"p{number}" for number, person in enumerate(people, 1)}
+    handles = {person: f"u{number}" for number, person in enumerate(people, 1)}
     return "\n".join(
-        f"{handles.get(line['person_id'], BOT)}: {clip_tokens(quote(line['text']), 80)}"
+        f"{handles.get(line['person_id'], 'bot')}: {clip_tokens(quote(line['text']), 80)}"
         for line in lines
     )

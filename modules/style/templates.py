@@ -29,7 +29,7 @@ TEMPLATES = {
         ("bot_name", "chat_str"),
     ),
     "selection": Template(
-        "{bot_name} ([me]) is about to reply in a chat. Pick up to {max_num} expressions that would "
+        "{bot_name} (`bot`) is about to reply in a chat. Pick up to {max_num} expressions that would "
         "sound natural in that reply, best first. Mind the mood: nothing flippant for someone in "
         "real distress. Picking none is fine.\n\nExpressions:\n{all_situations}\n\n"
         "Chat:\n{chat_observe_info}\n\nReplying to: {target_message}",

@@ -68,7 +68,9 @@ async def reject(call: Call) -> str:
     return call.say("已拒绝，以后不会再学。", "Rejected; it will not be learned again.")
 
 
-@COMMANDS.add("style delete <id…>", "删除，以后还能再学", "delete items, which may return", admin=True)
+@COMMANDS.add(
+    "style delete <id…>", "删除，以后还能再学", "delete items, which may return", admin=True
+)
 async def delete(call: Call) -> str:
     await call.env.db.write(call.caller.reach, style.delete, _labels(call))
     return call.say("已删除。", "Deleted.")
@@ -88,7 +90,9 @@ async def edit(call: Call) -> str:
     return call.say("已修改并通过。", "Changed and approved.")
 
 
-@COMMANDS.add("style learn", "马上从最近的消息里学", "learn from the latest messages now", admin=True)
+@COMMANDS.add(
+    "style learn", "马上从最近的消息里学", "learn from the latest messages now", admin=True
+)
 async def learn(call: Call) -> str:
     new = await style.learn_now(call.parts, call.caller.chat_id)
     return call.say(f"学完了，新增 {new} 条。", f"Done: {new} new.")
@@ -113,7 +117,9 @@ async def _listing(call: Call, filter_name: str, **filters: Any) -> str:
     lines = [_line(call, item) for item in found["rows"]]
     if (pages := math.ceil(found["total"] / PAGE)) > 1:
         lines.append(call.say(f"第 {page}/{pages} 页", f"Page {page} of {pages}"))
-    return "\n".join(lines) or call.say("这里还没有这样的内容。", "There is nothing of the kind yet.")
+    return "\n".join(lines) or call.say(
+        "这里还没有这样的内容。", "There is nothing of the kind yet."
+    )
 
 
 def _line(call: Call, item: Row) -> str:
