@@ -26,6 +26,9 @@ from .memory.recall import Ask, Recall, Recalled
 from .memory.recent import Held, recent
 from .memory.vectors import Embedded
 from .prompt import Block, Budget
+from .style import selection
+from .style.learning import Learning
+from .style.review import Review
 
 TICK_SECONDS = 0.25
 REPLY_WAIT_SECONDS = 5  # for the database thread; after that a reply goes without memory
@@ -43,8 +46,9 @@ class Prepared:
 class App:
     def __init__(self, env: Env) -> None:
         self.env = env
-        sections: list[Section] = [GraphSection(env)]
-        self.parts = Parts(env, Recall(env), Digest(env, sections))
+        style, self._review = Learning(env), Review(env)
+        sections: list[Section] = [GraphSection(env), style]
+        self.parts = Parts(env, Recall(env), Digest(env, sections), style)
         # Each is told of every logged message, in the transaction that logs it.
         self._followers: list[Callable[[Db, Logged], None]] = [self.parts.digest.follow]
         self._ticker: asyncio.Task[None] | None = None
@@ -96,10 +100,11 @@ class App:
         embedded = (
             await recall.embed(message.text) if self.env.settings.recall.token_budget else None
         )
+        picked = await selection.pick(self.env, lambda: self.caller(message))
         async with asyncio.timeout(REPLY_WAIT_SECONDS):
             caller = await self.caller(message)
             block, recalled = await self.env.db.read(
-                caller.viewer, self._compose, caller, Held(held), embedded
+                caller.viewer, self._compose, caller, Held(held), embedded, picked
             )
         self.env.db.later(recall.note, caller.chat_id, recalled, block.sizes)
         logger.debug(
@@ -115,11 +120,19 @@ class App:
             self.env.db.later(lambda db: self._tell(db, log.add_reply(db, message, reply, now)))
 
     def _compose(
-        self, db: Db, caller: Caller, held: Held, embedded: Embedded | None
+        self,
+        db: Db,
+        caller: Caller,
+        held: Held,
+        embedded: Embedded | None,
+        picked: list[int] | None,
     ) -> tuple[Block, Recalled]:
         settings, clock, text = self.env.settings, self.env.clock, caller.message.text
         names = Names(db)
         budget = Budget(settings.context.token_budget, clock.stamp(), names[caller.person_id])
+
+        style, tokens = selection.section(db, self.env, caller, picked)
+        budget.add("style", style, min(tokens, budget.room // 4))
 
         known = {caller.message_id or 0}
         if caller.message.group or settings.context.take_over_history:
@@ -182,6 +195,7 @@ class App:
         # Settings may have been mended since a job failed or met the cap.
         jobs.SQL.clear_waits.run(db)
         self.parts.digest.resume(db)
+        self._review.resume(db)
         self.parts.recall.vectors.wake(db)
 
     def _tell(self, db: Db, logged: Logged | None) -> None:

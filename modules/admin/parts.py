@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..core.env import Env
 from ..digest.digest import Digest
 from ..memory.recall import Recall
+from ..style.learning import Learning
 
 
 @dataclass(frozen=True)
@@ -12,3 +13,4 @@ class Parts:
     env: Env
     recall: Recall
     digest: Digest
+    style: Learning

@@ -3,7 +3,7 @@
 from ...core.chats import Caller
 from ...core.language import Refusal, Words
 from ..parts import Parts
-from . import graph, memories, recall, status
+from . import graph, memories, recall, status, style
 from .command import Call, Command
 
 ROOTS = {
@@ -13,7 +13,13 @@ ROOTS = {
     "iris_reply": Words("主动发言", "speaking unprompted"),
     "style": Words("表达与黑话", "expressions and jargon"),
 }
-ALL: list[Command] = [*memories.COMMANDS, *graph.COMMANDS, *recall.COMMANDS, *status.COMMANDS]
+ALL: list[Command] = [
+    *memories.COMMANDS,
+    *graph.COMMANDS,
+    *recall.COMMANDS,
+    *status.COMMANDS,
+    *style.COMMANDS,
+]
 
 
 def _words(text: str) -> list[str]:
