@@ -1,0 +1,131 @@
+-- name: state
+SELECT * FROM proactive WHERE chat_id = :chat;
+
+-- name: save
+REPLACE INTO proactive (chat_id, enabled, willingness, seen, calls, allowance, backoff, streak,
+                        decided_at, spoke_at, drifted_at, cooldown_until, held, held_at,
+                        opened_at, openers, unanswered, declined)
+VALUES (:chat_id, :enabled, :willingness, :seen, :calls, :allowance, :backoff, :streak,
+        :decided_at, :spoke_at, :drifted_at, :cooldown_until, :held, :held_at,
+        :opened_at, :openers, :unanswered, :declined);
+
+-- name: enabled_chats
+SELECT chat_id FROM proactive WHERE enabled;
+
+-- name: groups
+SELECT id, platform, external_id, name FROM visible_chat WHERE kind = 'group' ORDER BY id;
+
+-- name: lines
+-- Newest first. With :window, only what came after the last /new or /reset.
+SELECT * FROM (
+    SELECT m.id, m.person_id, m.sent_at, m.text, m.to_bot, m.reply_to,
+           (SELECT person_id FROM visible_message WHERE id = m.reply_to) AS replied_person_id,
+           (SELECT name FROM visible_member
+            WHERE chat_id = :chat AND person_id = m.person_id) AS name
+    FROM visible_message m WHERE m.chat_id = :chat
+    ORDER BY m.sent_at DESC, m.id DESC LIMIT :limit
+) WHERE NOT :window OR id > (SELECT recent_after FROM chat WHERE id = :chat);
+
+-- name: member_names
+SELECT name FROM visible_member WHERE chat_id = :chat AND person_id <> :speaker;
+
+-- name: members_called
+SELECT m.person_id FROM visible_member m JOIN person p ON p.id = m.person_id
+WHERE m.chat_id = :chat AND (p.external_id IN (SELECT value FROM json_each(:words))
+                             OR m.name IN (SELECT value FROM json_each(:words)));
+
+-- name: cue
+SELECT c.*, m.person_id, m.text, m.sent_at, m.external_id
+FROM cue c CROSS JOIN visible_message m ON m.id = c.message_id WHERE c.chat_id = :chat;
+
+-- name: set_cue
+REPLACE INTO cue (chat_id, message_id, mode, signals, score, due_at)
+VALUES (:chat, :message, :mode, :signals, :score, :due_at);
+
+-- name: drop_cue
+DELETE FROM cue WHERE chat_id = :chat;
+
+-- name: drop_cue_for
+-- Unscoped: writes only.
+DELETE FROM cue
+WHERE chat_id = (SELECT id FROM chat
+                 WHERE platform = :platform AND kind = 'group' AND external_id = :group)
+  AND (SELECT external_id FROM message WHERE id = cue.message_id) IS :external_id
+  AND mode <> 'watch'
+RETURNING chat_id;
+
+-- name: watched
+SELECT w.person_id, w.word, w.until FROM watch w CROSS JOIN viewer v
+WHERE w.chat_id = :chat AND w.until > :now AND w.chat_id IN (SELECT chat_id FROM sight)
+  AND (v.persona IS NULL OR w.decision_id IS NULL
+       OR (SELECT persona FROM decision WHERE id = w.decision_id) = v.persona);
+
+-- name: watch
+-- A group watches at most 20 people and 10 words; the oldest make room.
+REPLACE INTO watch (chat_id, person_id, word, decision_id, until)
+SELECT :chat, value, NULL, :decision, :until FROM json_each(:people)
+UNION ALL SELECT :chat, NULL, value, :decision, :until FROM json_each(:words);
+
+DELETE FROM watch WHERE rowid IN (
+    SELECT rowid FROM watch WHERE chat_id = :chat AND word IS NULL
+    ORDER BY until DESC, rowid DESC LIMIT -1 OFFSET 20);
+DELETE FROM watch WHERE rowid IN (
+    SELECT rowid FROM watch WHERE chat_id = :chat AND word IS NOT NULL
+    ORDER BY until DESC, rowid DESC LIMIT -1 OFFSET 10);
+
+-- name: unwatch
+-- With :people NULL, everyone and every word.
+DELETE FROM watch WHERE chat_id = :chat
+  AND (:people IS NULL OR person_id IN (SELECT value FROM json_each(:people)));
+
+-- name: unwatch_decided
+DELETE FROM watch WHERE chat_id = :chat AND decision_id IS NOT NULL;
+
+-- name: begin
+-- Until it is concluded, deleting anything in the chat wipes it.
+DELETE FROM decision WHERE id IN (
+    SELECT id FROM decision WHERE chat_id = :chat ORDER BY id DESC LIMIT -1 OFFSET 499);
+INSERT INTO decision (chat_id, persona, decided_at, mode, signals, outcome, shown_from)
+VALUES (:chat, :persona, :now, :mode, :signals, 'unfinished', 0) RETURNING id;
+
+-- name: is_intact
+SELECT shown_from IS NOT NULL FROM decision WHERE id = :id;
+
+-- name: conclude
+UPDATE decision SET outcome = :outcome, said_id = :said WHERE id = :id;
+UPDATE decision SET topic = :topic, reason = :reason, shown_from = :shown_from
+WHERE id = :id AND shown_from IS NOT NULL;
+
+-- name: unsay
+-- Unscoped: writes only.
+DELETE FROM message WHERE id = (SELECT said_id FROM decision WHERE id = :id);
+UPDATE decision SET outcome = 'unsent', said_id = NULL WHERE id = :id;
+
+-- name: decisions
+-- Newest first.
+SELECT d.id, d.chat_id, d.decided_at, d.mode, d.signals, d.outcome, d.topic, d.reason, d.shown_from,
+       (SELECT text FROM visible_message WHERE id = d.said_id) AS said
+FROM sight s CROSS JOIN decision d ON s.area = 'memory' AND d.chat_id = s.chat_id
+WHERE s.person_id IS NULL AND (s.persona IS NULL OR d.persona = s.persona)
+  AND (:chat IS NULL OR s.chat_id = :chat) AND (:outcome IS NULL OR d.outcome = :outcome)
+ORDER BY d.id DESC LIMIT :limit OFFSET :offset;
+
+-- name: tally
+SELECT d.mode, d.outcome, count(*) AS count
+FROM sight s CROSS JOIN decision d ON s.area = 'memory' AND d.chat_id = s.chat_id
+WHERE s.person_id IS NULL AND (s.persona IS NULL OR d.persona = s.persona)
+  AND (:chat IS NULL OR s.chat_id = :chat)
+GROUP BY d.mode, d.outcome;
+
+-- name: past_plan
+-- The oldest of the plans that members told of here themselves, and that ended after :since.
+SELECT m.id, m.subject_id, m.text, m.said_at, m.event_at FROM visible_memory m
+WHERE m.chat_id = :chat AND m.kind = 'plan' AND m.event_at BETWEEN :since - 31 * 86400 AND :now
+  AND ifnull(m.expires_at, m.event_at + 86400) BETWEEN :since AND :now
+  AND m.subject_id = ifnull(m.speaker_id, m.subject_id)
+  AND m.archived_at IS NULL AND m.ended_at IS NULL
+  AND NOT EXISTS (SELECT 1 FROM asked_plan WHERE memory_id = m.id)
+ORDER BY m.event_at LIMIT 1;
+
+-- name: ask_plan
+INSERT OR IGNORE INTO asked_plan (memory_id) SELECT id FROM visible_memory WHERE id = :id;
