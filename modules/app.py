@@ -16,7 +16,7 @@ from .core.env import Env
 from .core.language import Refusal
 from .core.language import log as logger
 from .core.ports import Incoming
-from .core.queries import Db
+from .core.queries import Db, Row
 from .core.visibility import Viewer
 from .digest.digest import Digest
 from .memory import index, log
@@ -24,7 +24,9 @@ from .memory.graph_section import GraphSection
 from .memory.question import leans_back
 from .memory.recall import Ask, Recall, Recalled
 from .memory.recent import Held, recent
+from .memory.transcript import by_day, message_line
 from .memory.vectors import Embedded
+from .proactive.speaker import Memory, Speaker
 from .prompt import Block, Budget
 from .style import selection
 from .style.learning import Learning
@@ -48,9 +50,13 @@ class App:
         self.env = env
         style, self._review = Learning(env), Review(env)
         sections: list[Section] = [GraphSection(env), style]
-        self.parts = Parts(env, Recall(env), Digest(env, sections), style)
+        memory = Memory(self._relevance, self._background, message_line, by_day, log.add_bot_line)
+        self.parts = Parts(env, Recall(env), Digest(env, sections), style, Speaker(env, memory))
         # Each is told of every logged message, in the transaction that logs it.
-        self._followers: list[Callable[[Db, Logged], None]] = [self.parts.digest.follow]
+        self._followers: list[Callable[[Db, Logged], None]] = [
+            self.parts.digest.follow,
+            self.parts.speaker.gate.hear,
+        ]
         self._ticker: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
@@ -96,6 +102,7 @@ class App:
 
     async def prepare(self, message: Incoming, system_prompt: str, held: Sequence[str]) -> Prepared:
         """`held` is the text of the history and context that the request carries already."""
+        self.parts.speaker.floor.answering(message)
         recall = self.parts.recall
         embedded = (
             await recall.embed(message.text) if self.env.settings.recall.token_budget else None
@@ -115,6 +122,7 @@ class App:
 
     def finish(self, message: Incoming, reply: str) -> None:
         """Log what the bot answered."""
+        self.parts.speaker.floor.left(message, taken=True)
         if reply.strip():
             now = self.env.clock.now()
             self.env.db.later(lambda db: self._tell(db, log.add_reply(db, message, reply, now)))
@@ -126,7 +134,9 @@ class App:
         held: Held,
         embedded: Embedded | None,
         picked: list[int] | None,
+        shown: set[int] | None = None,
     ) -> tuple[Block, Recalled]:
+        """With `shown`, the caller supplies those recent messages itself."""
         settings, clock, text = self.env.settings, self.env.clock, caller.message.text
         names = Names(db)
         budget = Budget(settings.context.token_budget, clock.stamp(), names[caller.person_id])
@@ -134,8 +144,8 @@ class App:
         style, tokens = selection.section(db, self.env, caller, picked)
         budget.add("style", style, min(tokens, budget.room // 4))
 
-        known = {caller.message_id or 0}
-        if caller.message.group or settings.context.take_over_history:
+        known = {caller.message_id or 0, *(shown or ())}
+        if shown is None and (caller.message.group or settings.context.take_over_history):
             room = max(budget.room - settings.recall.token_budget, budget.room // 5)
             limit = settings.context.recent_messages
             lines, shown = recent(db, caller, held, names, clock, limit=limit, tokens=room)
@@ -149,6 +159,21 @@ class App:
         recalled = self.parts.recall.find(db, ask, names, embedded) if room else Recalled()
         budget.add("recalled", recalled.lines, room)
         return budget.block(), recalled
+
+    # Speaking unprompted
+
+    def _relevance(self, db: Db, line: Row, shown: set[int]) -> float:
+        ask = Ask(str(line["text"]), 0, line["person_id"], known=shown)
+        return self.parts.recall.find(db, ask, Names(db)).relevance
+
+    async def _background(self, caller: Caller, shown: set[int]) -> tuple[str, int]:
+        recalling = self.env.settings.recall.token_budget
+        embedded = await self.parts.recall.embed(caller.message.text) if recalling else None
+        block, recalled = await self.env.db.read(
+            caller.viewer, self._compose, caller, Held(), embedded, None, shown
+        )
+        oldest = min((one.said_at for one in recalled.found), default=self.env.clock.now())
+        return block.text.partition("\n")[2], oldest  # less the preamble, which is for replies
 
     # Background work
 
@@ -196,6 +221,7 @@ class App:
         jobs.SQL.clear_waits.run(db)
         self.parts.digest.resume(db)
         self._review.resume(db)
+        self.parts.speaker.resume(db)
         self.parts.recall.vectors.wake(db)
 
     def _tell(self, db: Db, logged: Logged | None) -> None:

@@ -78,6 +78,7 @@ class FakeHost:
         self.current_persona = Persona("default", "你是小珀，群里的机器人。")
         self.plugin_names = ["astrbot_plugin_amber"]
         self.platform_ids = {"qq": "aiocqhttp"}
+        self.closed_groups: set[str] = set()  # by the host's own settings
         self.calls: list[ModelCall] = []
         self.embedded: list[list[str]] = []
         self.sent: list[tuple[str, str]] = []  # session and text
@@ -100,6 +101,9 @@ class FakeHost:
 
     async def persona(self, session: str) -> Persona:
         return self.current_persona
+
+    async def may_speak(self, session: str, group: str) -> bool:
+        return group not in self.closed_groups
 
     async def send(self, session: str, text: str) -> bool:
         self.sent.append((session, text))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..core.env import Env
 from ..digest.digest import Digest
 from ..memory.recall import Recall
+from ..proactive.speaker import Speaker
 from ..style.learning import Learning
 
 
@@ -14,3 +15,4 @@ class Parts:
     recall: Recall
     digest: Digest
     style: Learning
+    speaker: Speaker

@@ -66,6 +66,9 @@ class Host(Protocol):
 
     async def persona(self, session: str) -> Persona: ...
 
+    async def may_speak(self, session: str, group: str) -> bool:
+        """Whether the host's switches and whitelist let its model talk in this group."""
+
     async def send(self, session: str, text: str) -> bool:
         """Post a message outside any reply. False if it could not or may not be sent."""
 

@@ -17,8 +17,8 @@ from ..admin import commands
 from ..app import App
 from ..core.language import log
 from ..core.ports import Incoming
-from . import events
-from .services import is_switched_on
+from . import events, pipeline
+from .services import is_switched_on, is_whitelisted
 
 ADMISSION = "amber_admission"
 SESSION_SECONDS = 1  # a burst of chatter shares one look at its session's switches and persona
@@ -55,6 +55,7 @@ class Intake:
             event.set_extra(ADMISSION, task)
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
+            pipeline.follow(self._app.parts.speaker.floor, event, message, task)
 
     async def message(self, event: AstrMessageEvent) -> Incoming | None:
         """The event's message, once it is taken in. None where Amber is to keep out."""
@@ -108,13 +109,11 @@ class Intake:
         if not self._app.env.settings.general.serves(message.platform, message.chat):
             return False
         rules = self._context.get_config(message.session)["platform_settings"]
-        listed = {str(entry).strip() for entry in rules["id_whitelist"]} - {""}
         exempt = rules["wl_ignore_admin_on_group" if message.group else "wl_ignore_admin_on_friend"]
         return bool(
-            not (rules["enable_id_white_list"] and listed)
+            is_whitelisted(rules, message.session, message.group)
             or event.get_platform_name() == "webchat"
             or (message.is_admin and exempt)
-            or listed & {message.session, message.group}
         )
 
     def _is_command(self, event: AstrMessageEvent) -> bool:

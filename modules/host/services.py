@@ -21,6 +21,11 @@ async def is_switched_on(session: str) -> bool:
     )
 
 
+def is_whitelisted(rules: Any, session: str, group: str) -> bool:
+    listed = {str(entry).strip() for entry in rules["id_whitelist"]} - {""}
+    return not (rules["enable_id_white_list"] and listed) or bool(listed & {session, group})
+
+
 class AstrBotHost:
     """Providers are looked up on every call: they come late on boot, and are replaced on edit."""
 
@@ -71,6 +76,16 @@ class AstrBotHost:
             provider_settings=self._context.get_config(session).get("provider_settings", {}),
         )
         return Persona(name or "default", persona["prompt"] if persona else "")
+
+    async def may_speak(self, session: str, group: str) -> bool:
+        config = self._context.get_config(session)
+        return bool(
+            is_whitelisted(config["platform_settings"], session, group)
+            and config["provider_settings"].get("enable", True)
+            and {"*", NAME}.intersection(config.get("plugin_set", ["*"]))
+            and await is_switched_on(session)
+            and await SessionServiceManager.is_llm_enabled_for_session(session)
+        )
 
     async def send(self, session: str, text: str) -> bool:
         return await is_switched_on(session) and bool(

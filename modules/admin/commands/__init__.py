@@ -3,7 +3,7 @@
 from ...core.chats import Caller
 from ...core.language import Refusal, Words
 from ..parts import Parts
-from . import graph, memories, recall, status, style
+from . import graph, memories, proactive, recall, status, style
 from .command import Call, Command
 
 ROOTS = {
@@ -19,6 +19,7 @@ ALL: list[Command] = [
     *recall.COMMANDS,
     *status.COMMANDS,
     *style.COMMANDS,
+    *proactive.COMMANDS,
 ]
 
 

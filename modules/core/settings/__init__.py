@@ -11,6 +11,7 @@ from .dream import Dream, Graph
 from .general import Context, General, Sharing
 from .learning import Digest, People
 from .option import Option, group
+from .proactive import Proactive
 from .recall import Recall
 from .style import Style, StylePrompts
 
@@ -24,6 +25,7 @@ class Settings:
     style: Style = group(Style, "表达与黑话", "Expressions and jargon")
     digest: Digest = group(Digest, "学习", "Learning")
     people: People = group(People, "画像与印象", "Profiles and impressions")
+    proactive: Proactive = group(Proactive, "主动发言", "Speaking unprompted")
     sharing: Sharing = group(Sharing, "跨群共享与隔离", "Sharing and isolation")
     data: Data = group(Data, "备份与保留", "Backups and retention")
     context: Context = group(Context, "高级：上下文", "Advanced: context")
