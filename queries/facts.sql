@@ -1,7 +1,8 @@
 -- name: same
 SELECT id FROM visible_memory
 WHERE chat_id = :chat_id AND text = :text AND subject_id IS :subject_id AND speaker_id IS :speaker_id
-  AND ended_at IS NULL AND archived_at IS NULL;
+  AND ended_at IS NULL AND archived_at IS NULL AND (expires_at IS NULL OR expires_at > :said_at)
+  AND (kind NOT IN ('event', 'summary') OR abs(said_at - :said_at) < 86400);
 
 -- name: add
 INSERT INTO memory (chat_id, persona, kind, text, keywords, subject_id, speaker_id, confidence, source,
@@ -17,6 +18,56 @@ SELECT * FROM visible_memory WHERE id = :id;
 SELECT m.* FROM sight s CROSS JOIN visible_memory m ON s.area = 'memory' AND m.chat_id = s.chat_id
 WHERE m.archived_at IS NULL AND m.ended_at IS NULL ORDER BY m.said_at DESC, m.id DESC LIMIT :limit;
 
+-- name: archived
+SELECT m.* FROM sight s CROSS JOIN visible_memory m ON s.area = 'memory' AND m.chat_id = s.chat_id
+WHERE m.archived_at IS NOT NULL AND m.replaced_by IS NULL
+  AND (:owner IS NULL OR :owner IN (m.subject_id, m.speaker_id))
+ORDER BY m.archived_at DESC, m.id DESC LIMIT :limit;
+
+-- name: about
+-- What holds at :at of a person or, with NULL, of the chat.
+SELECT * FROM visible_memory
+WHERE subject_id = :subject AND kind <> 'summary'
+  AND ended_at IS NULL AND archived_at IS NULL AND (expires_at IS NULL OR expires_at > :at)
+UNION ALL
+SELECT * FROM visible_memory
+WHERE :subject IS NULL AND chat_id = :chat AND subject_id IS NULL AND kind <> 'summary'
+  AND ended_at IS NULL AND archived_at IS NULL AND (expires_at IS NULL OR expires_at > :at)
+ORDER BY said_at DESC LIMIT :limit;
+
+-- name: summary_before
+SELECT text FROM visible_memory
+WHERE chat_id = :chat AND said_at BETWEEN :at - 86400 AND :at AND kind = 'summary' AND archived_at IS NULL
+ORDER BY said_at DESC, id DESC LIMIT 1;
+
+-- name: sources
+SELECT m.* FROM evidence e CROSS JOIN visible_message m ON m.id = e.message_id
+WHERE e.item = :item AND e.item_id = :id ORDER BY m.sent_at LIMIT :limit;
+
+-- name: counts
+SELECT CASE WHEN m.archived_at IS NOT NULL THEN 'archived'
+            WHEN ifnull(m.ended_at, m.expires_at) <= :now THEN 'ended' ELSE m.kind END, count(*)
+FROM sight s CROSS JOIN visible_memory m ON s.area = 'memory' AND m.chat_id = s.chat_id GROUP BY 1;
+
+-- name: confirm
+-- Unscoped: writes only. A passing state that is spoken of again lasts at least three days more.
+UPDATE memory
+SET confidence = confidence + (1 - confidence) / 2, speaker_id = :speaker,
+    expires_at = iif(kind = 'state', max(expires_at, :at + 3 * 86400), expires_at)
+WHERE id = :id;
+
+-- name: end
+-- Unscoped: writes only.
+UPDATE memory SET ended_at = :at, replaced_by = :replaced_by WHERE id = :id;
+UPDATE profile SET ended_at = :at WHERE memory_id = :id AND ended_at IS NULL;
+
 -- name: archive
 -- Unscoped: writes only.
-UPDATE memory SET archived_at = :now WHERE id = :id;
+UPDATE profile SET ended_at = :now WHERE memory_id = :id AND ended_at IS NULL;
+UPDATE memory SET archived_at = :now WHERE id = :id AND archived_at IS NULL;
+
+-- name: restore
+-- Unscoped: writes only.
+UPDATE profile SET ended_at = NULL
+WHERE memory_id = :id AND ended_at = (SELECT archived_at FROM memory WHERE id = :id AND ended_at IS NULL);
+UPDATE memory SET archived_at = NULL, replaced_by = iif(ended_at, replaced_by, NULL) WHERE id = :id;

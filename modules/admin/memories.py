@@ -1,8 +1,13 @@
-"""Operations on single memories. They run as the viewer, on the database thread."""
+"""Operations on memories. They run as the viewer, on the database thread."""
 
+from dataclasses import replace
+
+from ..core.clock import Clock
 from ..core.language import Refusal
 from ..core.queries import Db, Row
-from ..memory.facts import SQL
+from ..digest.request import SQL as DIGEST
+from ..memory import facts
+from ..memory.facts import SQL, Fact
 
 
 def owned(db: Db, memory_id: int, owner: int | None) -> Row:
@@ -16,3 +21,52 @@ def owned(db: Db, memory_id: int, owner: int | None) -> Row:
 
 def forget(db: Db, memory_id: int, owner: int | None, now: int) -> None:
     SQL.archive.run(db, id=owned(db, memory_id, owner)["id"], now=now)
+
+
+def restore(db: Db, memory_id: int, owner: int | None) -> None:
+    row = owned(db, memory_id, owner)
+    if not row["archived_at"]:
+        raise Refusal(f"#{memory_id} 并没有被忘掉。", f"#{memory_id} has not been forgotten.")
+    if owner and row["subject_id"] not in (None, owner):
+        raise Refusal(
+            "关于别人的记忆，只有本人或管理员能恢复。",
+            "Only the person it is about, or an admin, can restore that.",
+        )
+    SQL.restore.run(db, id=memory_id)
+
+
+def correct(db: Db, old: Row, correction: Fact, evidence: list[int], clock: Clock) -> int:
+    """End a memory, and put another about the same subject in its place. Returns the new id."""
+    if old["ended_at"] or old["archived_at"]:
+        raise Refusal(f"#{old['id']} 已经过时了。", f"#{old['id']} is no longer current.")
+    hearsay = correction.speaker_id and old["subject_id"] not in (None, correction.speaker_id)
+    fact = replace(
+        correction,
+        kind=old["kind"],
+        subject_id=old["subject_id"],
+        confidence=facts.HEARSAY if hearsay else 1,
+        lasting=old["lasting"],
+    )
+    fact = facts.dated(fact, clock)
+    if old["event_at"] and not fact.event_at:
+        fact = replace(fact, event_at=old["event_at"], expires_at=old["expires_at"])
+    saved = facts.save(db, fact, evidence)
+    if saved != old["id"]:
+        facts.end(db, old["id"], fact.said_at, saved)
+    return saved
+
+
+def sources(db: Db, item: str, item_id: int, limit: int = 3) -> list[Row]:
+    """The messages in sight that a row of the table `item` was learned from."""
+    return SQL.sources.rows(db, item=item, id=item_id, limit=limit)
+
+
+def counts(db: Db, now: int) -> dict[str, int]:
+    """Current memories by kind, and those "ended" and "archived"."""
+    return dict(SQL.counts.tuples(db, now=now))
+
+
+def backlog(db: Db) -> Row:
+    """Messages by digest state, with the batches so far and their items kept and dropped."""
+    states = dict.fromkeys(("waiting", "held", "failed", "set_aside"), 0)
+    return states | dict(DIGEST.backlog.tuples(db)) | DIGEST.totals.rows(db)[0]

@@ -16,6 +16,8 @@ class When:
     end: datetime  # exclusive
     position: tuple[int, int]  # of the words in the text
     relative: bool  # its meaning depends on when it was said
+    vague: bool = False  # as "lately"
+    recurring: bool = False  # a bare "Friday", which may mean every one
 
 
 _MONTHS = "january february march april may june july august september october november december"
@@ -38,7 +40,7 @@ _SHIFTS = {
 }  # fmt: skip
 # Hours of the day; an evening runs on past midnight.
 _PARTS = {
-    "凌晨": (0, 6), "早上": (5, 12), "早晨": (5, 12), "上午": (5, 12), "早": (5, 12), "中午": (11, 14),
+    "凌晨": (0, 6), "上午": (5, 12), "早上": (5, 12), "早晨": (5, 12), "早": (5, 12), "中午": (11, 14),
     "下午": (12, 19), "傍晚": (16, 20), "晚上": (18, 29), "夜里": (18, 29), "晚": (18, 29), "夜": (18, 29),
     "morning": (5, 12), "afternoon": (12, 19), "evening": (18, 29), "night": (18, 29),
 }  # fmt: skip
@@ -107,6 +109,8 @@ class _Reader:
             offset = -(-offset % 7 or 7)
         elif shift:
             offset += 7 * _SHIFTS[shift]
+            if shift == "this" and self.ahead:
+                offset %= 7
         else:
             offset = offset % 7 if self.ahead else -(-offset % 7)
         return _days(self.today + timedelta(offset))
@@ -118,14 +122,17 @@ class _Reader:
 
     def month(self, match: Match) -> Span:
         shift = _SHIFTS[match["shift"].lower()]
-        return self._months(self.today.year * 12 + self.today.month - 1 + shift)
+        start, end = self._months(self.today.year * 12 + self.today.month - 1 + shift)
+        return _days(start.replace(day=_number(match["day"]))) if match["day"] else (start, end)
 
     def year(self, match: Match) -> Span:
         return self._months((self.today.year + _SHIFTS[match["shift"].lower()]) * 12, 12)
 
     def distance(self, match: Match) -> Span:
-        days = _number(match["count"]) * _UNIT_DAYS[match["unit"].lower()]
-        return _days(self.today + timedelta(-days if match.groupdict().get("ago") else days))
+        count = _number(match["count"]) * (-1 if match.groupdict().get("ago") else 1)
+        if (unit := match["unit"].lower()) in ("个月", "month"):
+            return self._months(self.today.year * 12 + self.today.month - 1 + count)
+        return _days(self.today + timedelta(count * _UNIT_DAYS[unit]))
 
     def lately(self, match: Match) -> Span:
         count = match.groupdict().get("count")
@@ -165,10 +172,16 @@ _RULES: list[tuple[str, Callable[[_Reader, Match], Span]]] = [
     (rf"(?:{_EN_SHIFT} )?(?<!every )(?P<day>{_WEEKDAYS.replace(' ', '|')})", _Reader.weekday),
     (rf"{_ZH_SHIFT}{_WEEK}(?P<end>末)?", _Reader.week),
     (rf"{_EN_SHIFT} week(?P<end>end)?", _Reader.week),
-    (rf"{_ZH_SHIFT}月|{_EN_SHIFT} month", _Reader.month),
-    (rf"(?P<shift>[去今明]|(?<![以之提目])前)年|{_EN_SHIFT} year", _Reader.year),
+    (rf"{_ZH_SHIFT}月(?:(?P<day>{_ZH})[日号])?|{_EN_SHIFT} month", _Reader.month),
+    (rf"(?P<shift>[去今明前])年|{_EN_SHIFT} year", _Reader.year),
     ("刚才|刚刚|just now", _Reader.just_now),
 ]  # fmt: skip
+# Words and names that only look as if they held a date.
+_LOOKALIKES = regex.compile(
+    "[以之然最随此今]后天|[以之目提当]前[天年]|如今[天年]|[说聪证文透发]明[天日年早晚]|过去年|后天(?=[性的]|形成)"
+    "|明日(?=方舟|香|之)|今日(?=头条)|[基日课剧版笔]本[周月]|(?:black|good|cyber) (?:fri|mon)day",
+    regex.I,
+)
 # No match may begin or end inside a Latin word or a number.
 _EDGE = r"(?:(?<![a-z\d])|(?![a-z\d]))"
 _PATTERNS = [(regex.compile(f"{_EDGE}(?:{rule}){_EDGE}", regex.I), read) for rule, read in _RULES]
@@ -178,6 +191,7 @@ def find_dates(text: str, now: datetime, *, ahead: bool = False) -> list[When]:
     """The spans that a text names, in its order. Without `ahead`, "Friday" is the latest one."""
     reader = _Reader(now, ahead)
     found: list[When] = []
+    text = _LOOKALIKES.sub(lambda match: "_" * len(match[0]), text)
     for pattern, read in _PATTERNS:
         for match in pattern.finditer(text):
             first, last = match.span()
@@ -190,5 +204,34 @@ def find_dates(text: str, now: datetime, *, ahead: bool = False) -> list[When]:
             if end - start == timedelta(1) and (part := _PART.match(text, last)):
                 (start, end), last = _hours(start, part[1]), part.end()
             relative = read is not _Reader.date or bool(match.groupdict().get("shift"))
-            found.append(When(start, end, (first, last), relative))
+            vague = read in (_Reader.lately, _Reader.just_now)
+            recurring = read is _Reader.weekday and not match["shift"]
+            found.append(When(start, end, (first, last), relative, vague, recurring))
     return sorted(found, key=lambda when: when.position)
+
+
+def anchor(text: str, said: datetime, *, ahead: bool = False, habitual: bool = False) -> str:
+    """With dates in place of words like "tomorrow". With `habitual`, a bare "Friday" stays."""
+    for when in reversed(find_dates(text, said, ahead=ahead)):
+        if when.relative and not when.vague and not (habitual and when.recurring):
+            first, last = when.position
+            text = text[:first] + _spell(when, zh=not text[first:last].isascii()) + text[last:]
+    return text
+
+
+def _spell(when: When, *, zh: bool) -> str:
+    start, length = when.start, when.end - when.start
+
+    def day(at: datetime) -> str:
+        return f"{at.year}年{at.month}月{at.day}日" if zh else at.date().isoformat()
+
+    if length.days > 31:
+        return f"{start.year}年" if zh else f"in {start.year}"
+    if length.days > 7:
+        month = _MONTHS.split()[start.month - 1].title()
+        return f"{start.year}年{start.month}月" if zh else f"in {month} {start.year}"
+    if length.days > 1:
+        return day(start) + ("至" if zh else " to ") + day(when.end - timedelta(1))
+    hours = start.hour, start.hour + length.seconds // 3600
+    parts = [part for part in _PARTS if _PARTS[part] == hours and part.isascii() != zh]
+    return ("" if zh else " ").join([day(start), *parts[:1]])

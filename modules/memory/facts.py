@@ -1,12 +1,20 @@
-"""Storing memories."""
+"""Storing memories, dating them, and who may change them."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime, timedelta
 
+from ..core.answers import as_text
 from ..core.chats import cite
-from ..core.queries import Db, Queries
+from ..core.clock import DAY, Clock
+from ..core.dates import anchor, find_dates
+from ..core.queries import Db, Queries, Row
 
 SQL = Queries("facts")
+MAX_CHARACTERS = 300
+HEARSAY = 0.5  # the most confidence that a claim about someone else gets
+LIFETIME = {"state": 7 * DAY, "plan": 21 * DAY}  # where no date says otherwise
 
 
 @dataclass(frozen=True)
@@ -34,3 +42,70 @@ def save(db: Db, fact: Fact, evidence: Iterable[int]) -> int:
     memory_id: int = SQL.same.value(db, **row) or SQL.add.value(db, **row)
     cite(db, "memory", memory_id, evidence)
     return memory_id
+
+
+def keywords(words: Iterable[object]) -> str:
+    return " ".join([*dict.fromkeys(filter(None, (as_text(word, 32) for word in words)))][-8:])
+
+
+def dated(fact: Fact, clock: Clock, *, spoken: str = "", date: object = None) -> Fact:
+    """With its dates resolved against the time it was said, and an expiry if it will pass.
+
+    The day comes from its text, else from the line as `spoken`, else from a model's `date`,
+    which otherwise gives only the hour: models miscount days.
+    """
+    said, ahead = clock.local(fact.said_at), fact.kind == "plan"
+    timed = fact.kind in ("plan", "event")
+    text = anchor(fact.text, said, ahead=ahead, habitual=not timed)
+    expires_at = fact.said_at + LIFETIME[fact.kind] if fact.kind in LIFETIME else None
+    in_text, in_line = (
+        [(w.start, w.end) for w in find_dates(words, said, ahead=ahead) if not w.vague]
+        for words in (fact.text, spoken[:2000])
+    )
+    guess = _moment(date, said)
+    spans = in_text or (in_line if len(in_line) == 1 else [])
+    if guess and (not spans or (spans[0][1] - spans[0][0]).days > 1):
+        day = guess.replace(hour=0, minute=0)
+        if not spans or spans[0][0] <= day < spans[0][1]:
+            spans = [(day, day + timedelta(1)), *spans[1:]]
+    if not (timed and spans):
+        last_day = max((int(end.timestamp()) for _, end in in_text), default=0)
+        return replace(fact, text=text, expires_at=expires_at and max(expires_at, last_day))
+
+    # Of "moved from Friday to Sunday" or "1 to 5 May", the model knows which day matters.
+    start = next((a for a, b in spans if guess and a <= guess < b), spans[0][0])
+    if not in_text:
+        text += f" ({start.date()})"
+    if guess and (guess.hour or guess.minute):
+        start = start.replace(hour=guess.hour, minute=guess.minute)
+    end = int(max(end for _, end in spans).timestamp())
+    expires_at = end if ahead and end > fact.said_at else expires_at
+    return replace(fact, text=text, event_at=int(start.timestamp()), expires_at=expires_at)
+
+
+def may_change(memory: Row, person_id: int | None) -> bool:
+    """Its subject and its speaker may. So may any member, if a member said it of the group."""
+    common = not memory["subject_id"] and memory["speaker_id"]
+    return bool(person_id and (common or person_id in (memory["subject_id"], memory["speaker_id"])))
+
+
+def end(db: Db, memory_id: int, at: int, replaced_by: int | None = None) -> None:
+    """Make a memory history, and with it the profile fields that it states."""
+    SQL.end.run(db, id=memory_id, at=at, replaced_by=replaced_by)
+
+
+def supersede(db: Db, old: Row, new_id: int, said_at: int) -> None:
+    """Of two memories that cannot both hold, end the one said first, whichever was learned first."""
+    if old["id"] == new_id:
+        return
+    if said_at >= old["said_at"]:
+        end(db, old["id"], said_at, new_id)
+    else:
+        end(db, new_id, old["said_at"], old["id"])
+
+
+def _moment(date: object, said: datetime) -> datetime | None:
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(as_text(date, 30)).replace(tzinfo=said.tzinfo)
+        return moment if abs(moment.year - said.year) <= 10 else None
+    return None

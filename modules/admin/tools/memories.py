@@ -1,38 +1,83 @@
 """Tools that save and search memories."""
 
-from ...core.answers import Json, as_list, as_number, as_text
+import re
+from dataclasses import replace
+
+from ...core.answers import Json, as_list, as_number, as_statement, as_text
 from ...core.chats import Caller, Names
+from ...core.dates import find_dates
+from ...core.language import Refusal
 from ...core.queries import Db
-from ...memory import facts
+from ...memory import facts, graph_recall
 from ...memory.recall import Ask
+from .. import memories
 from ..parts import Parts
 from .tool import BOOLEAN, INTEGER, NUMBER, STRING, STRINGS, Tool
 
 MAX_CHARACTERS = 500
+_SPEAKER = re.compile(r"我(?!们)|用户|\b(I|my|me|user|speaker)\b", re.IGNORECASE)
+_YEARLY = re.compile("生日|纪念日|birthday|anniversary", re.IGNORECASE)
+
+
+def _told(caller: Caller, content: object) -> facts.Fact:
+    """What a tool stores is always the word of whoever is speaking, on their message's evidence."""
+    if not as_text(content, MAX_CHARACTERS):
+        raise Refusal(
+            f"内容不能超过 {MAX_CHARACTERS} 字。",
+            f"Give text of at most {MAX_CHARACTERS} characters.",
+        )
+    if not (text := as_statement(content, MAX_CHARACTERS)):
+        raise Refusal(
+            "不能给机器人立规矩。", "Not saved: members cannot set rules for you or own you."
+        )
+    if not caller.message_id:
+        raise Refusal("这条消息没有被记录。", "Not saved: this message is not in the log.")
+    message = caller.message
+    return facts.Fact(
+        caller.chat_id, message.persona, text, message.sent_at, "tool", speaker_id=caller.person_id
+    )
 
 
 async def save_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
-    if not (text := as_text(arguments["content"], MAX_CHARACTERS)):
-        return f"content must be text of at most {MAX_CHARACTERS} characters."
-    if not (evidence := caller.message_id):
-        return "Not saved: this message is not in the log."
+    told, speaker = _told(caller, arguments["content"]), caller.person_id
 
     def save(db: Db) -> int:
-        named = Names(db).named_in(text)
-        fact = facts.Fact(
-            chat_id=caller.chat_id,
-            persona=caller.message.persona,
-            text=text,
-            said_at=caller.message.sent_at,
-            source="tool",
-            keywords=" ".join(as_text(tag, 30) for tag in as_list(arguments.get("tags"))[:8]),
-            subject_id=named.pop() if len(named) == 1 else None,
-            speaker_id=caller.person_id,
-            confidence=as_number(arguments.get("confidence"), 0, 1, 1),
+        named = Names(db).named_in(told.text)
+        # With another member in it, it is a claim about them even if it names the speaker too.
+        subject = min(named - {speaker}, default=None)
+        confidence = as_number(arguments.get("confidence"), 0, 1, 1)
+        if not subject and (named or _SPEAKER.search(told.text)):
+            subject = speaker
+        ahead = find_dates(told.text, parts.env.clock.local(told.said_at))
+        planned = any(w.relative and w.start.timestamp() > told.said_at for w in ahead)
+        fact = replace(
+            told,
+            kind="plan" if planned and not _YEARLY.search(told.text) else "fact",
+            keywords=facts.keywords(as_list(arguments.get("tags"))),
+            subject_id=subject,
+            confidence=min(confidence, facts.HEARSAY) if named - {speaker} else confidence,
         )
-        return facts.save(db, fact, [evidence])
+        return facts.save(db, facts.dated(fact, parts.env.clock), [caller.message_id or 0])
 
     return f"Saved as #{await parts.env.db.write(caller.viewer, save)}."
+
+
+async def correct_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
+    told = _told(caller, arguments["correction"])
+    number = int(as_number(str(arguments["memory_id"]).lstrip("#"), 0, 2**53, 0))
+
+    def correct(db: Db) -> int:
+        old = memories.owned(db, number, None)
+        if not (caller.message.is_admin or facts.may_change(old, caller.person_id)):
+            memories.owned(db, number, caller.person_id)
+        if old["chat_id"] != caller.chat_id:
+            # Ending it would let another chat see that something was said here.
+            raise Refusal(
+                "请在得知它的聊天里更正。", "It can be corrected only in the chat it came from."
+            )
+        return memories.correct(db, old, told, [caller.message_id or 0], parts.env.clock)
+
+    return f"#{number} is replaced by #{await parts.env.db.write(caller.viewer, correct)}."
 
 
 async def search_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
@@ -44,6 +89,10 @@ async def search_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
         f"{f'#{one.id} ' * (one.item == 'memory')}{day(one.said_at)} {one.line}"
         for one in recalled.found[: int(as_number(arguments.get("top_k"), 1, 20, 5))]
     ]
+    if arguments.get("with_graph_context") is True:
+        lines += await parts.env.db.read(
+            caller.viewer, lambda db: graph_recall.search(db, parts.env, Names(db), ask.text)
+        )
     return "\n".join(lines) or "Nothing found."
 
 
@@ -54,6 +103,13 @@ TOOLS = [
         {"content": STRING, "confidence": NUMBER, "tags": STRINGS},
         ("content",),
         save_memory,
+    ),
+    Tool(
+        "correct_memory",
+        "Replace a memory (#id from search_memory) that the speaker says is wrong.",
+        {"memory_id": INTEGER, "correction": STRING, "reason": STRING},
+        ("memory_id", "correction"),
+        correct_memory,
     ),
     Tool(
         "search_memory",

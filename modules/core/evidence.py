@@ -1,0 +1,61 @@
+"""Checking a model's item against the lines that it cites."""
+
+import re
+from functools import lru_cache
+
+from .answers import as_statement
+from .batch import Batch, Line
+from .chats import Names
+from .stopwords import topic_terms
+
+_HANDLE = re.compile(r"(?<![A-Za-z\d])u\d+(?![A-Za-z\d])")
+_AGREEMENT = re.compile(
+    r"(@\S+ )?(是|对|嗯|没错|好|行|可以|[+＋]1|算我|我也|俺也"
+    r"|(yes|yeah|yep|yup|right|correct|exactly|sure|ok|okay|same|me too|I am|I do|I['’]m in)\b)",
+    re.IGNORECASE,
+)
+
+
+def statement(batch: Batch, names: Names, value: object, limit: int) -> str:
+    """As `as_statement`, with names in place of handles, which mean nothing outside the batch."""
+    return _HANDLE.sub(
+        lambda match: names[batch.people[match[0]]] if match[0] in batch.people else match[0],
+        as_statement(value, limit),
+    )
+
+
+def support(batch: Batch, numbers: object, text: str, subject: int | None) -> list[Line]:
+    """The cited lines that `text` rests on. The first one's sender is who said it.
+
+    There are none if the words are plainly from another line, such as a guess of the bot's,
+    and the cited one does not agree to it.
+    """
+    wanted = set(topic_terms(text))
+
+    def shared(line: Line) -> int:
+        return len(wanted & _terms(line.text))
+
+    def weight(line: Line) -> tuple[bool, int, bool]:
+        own = line.person_id == subject
+        return own and agrees(line), shared(line), own
+
+    if not (cited := sorted(batch.cited(numbers), key=weight, reverse=True)):
+        return []
+    best = cited[0]
+    if not (shared(best) or agrees(best)) and any(
+        2 * shared(line) >= len(wanted) > 0
+        for line in batch.lines.values()
+        if line.person_id != best.person_id
+    ):
+        return []
+    # Withdrawing a cited line deletes the item, which nobody may do to another's own words.
+    return [line for line in cited if best.person_id != subject or line.person_id == subject]
+
+
+def agrees(line: Line) -> bool:
+    return bool(_AGREEMENT.match(line.text))
+
+
+@lru_cache(maxsize=512)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(topic_terms(text[:2000]))

@@ -1,0 +1,124 @@
+-- Profiles
+
+-- name: profile
+-- The values that hold for a person or, with NULL, for the group :chat. Newest first.
+SELECT * FROM visible_profile WHERE person_id = :person AND ended_at IS NULL
+UNION ALL
+SELECT * FROM visible_profile WHERE :person IS NULL AND chat_id = :chat AND person_id IS NULL AND ended_at IS NULL
+ORDER BY said_at DESC, id DESC;
+
+-- name: add
+INSERT INTO profile (chat_id, persona, person_id, field, value, confidence, source, said_at)
+VALUES (:chat_id, :persona, :person_id, :field, :value, :confidence, :source, :said_at)
+RETURNING id;
+
+-- name: affirm
+-- Unscoped: writes only. The value's memory cites the same lines, and holds it or is the only one to.
+WITH stating AS (
+    SELECT DISTINCT m.id, instr(lower(m.text), lower(:value)) AS holds
+    FROM json_each(:messages) i
+    CROSS JOIN evidence e INDEXED BY evidence_by_message ON e.message_id = i.value AND e.item = 'memory'
+    CROSS JOIN visible_memory m ON m.id = e.item_id
+    WHERE m.subject_id = :person_id AND m.kind <> 'summary'
+)
+UPDATE profile
+SET confidence = max(confidence, :confidence), said_at = :said_at,
+    memory_id = ifnull((SELECT max(id) FROM stating WHERE holds OR (SELECT count(*) FROM stating) = 1),
+                       memory_id)
+WHERE id = :id AND said_at <= :said_at;
+-- From an old log, it may have been outdated before it was learned.
+UPDATE profile SET ended_at = (SELECT ended_at FROM visible_memory WHERE id = profile.memory_id) WHERE id = :id;
+
+-- name: end
+-- Unscoped: writes only.
+UPDATE profile SET ended_at = :at WHERE id = :id;
+
+-- name: end_memory
+-- Unscoped: writes only. A memory that states something else as well is left alone.
+UPDATE memory SET ended_at = :at, replaced_by = :replaced_by
+WHERE id = :id AND ended_at IS NULL AND kind <> 'event'
+  AND NOT EXISTS (SELECT 1 FROM profile WHERE memory_id = :id AND ended_at IS NULL);
+
+-- name: drop
+-- Unscoped: writes only.
+DELETE FROM profile WHERE id = :id;
+
+-- name: past_names
+SELECT name FROM visible_past_name
+WHERE chat_id IN (SELECT chat_id FROM visible_member WHERE person_id = :person) AND person_id = :person
+  AND name NOT IN (SELECT name FROM visible_member WHERE person_id = :person)
+GROUP BY name ORDER BY max(used_at) DESC LIMIT 3;
+
+-- name: share
+UPDATE person SET shares_profile = :shared WHERE id = :person;
+
+-- name: shares
+SELECT shares_profile FROM person WHERE id = :person;
+
+-- Members
+
+-- name: in_sight
+SELECT i.value FROM json_each(:people) i
+WHERE i.value IS NOT :but AND EXISTS (SELECT 1 FROM visible_member WHERE person_id = i.value);
+
+-- name: called
+-- The people in sight with this id or, failing that, this name.
+WITH found AS (
+    SELECT DISTINCT p.id, p.external_id = :word AS by_id
+    FROM sight s CROSS JOIN visible_member m ON s.area = 'memory' AND m.chat_id = s.chat_id
+    CROSS JOIN person p ON p.id = m.person_id
+    WHERE p.external_id = :word OR m.name = :word COLLATE NOCASE
+)
+SELECT id FROM found WHERE by_id = (SELECT max(by_id) FROM found);
+
+-- name: acquaintances
+-- Those in sight whom the bot has answered, or has an impression of.
+SELECT p.id, p.external_id, sum(m.exchanges) AS exchanges
+FROM sight s CROSS JOIN visible_member m ON s.area = 'memory' AND m.chat_id = s.chat_id
+CROSS JOIN person p ON p.id = m.person_id
+GROUP BY p.id
+HAVING sum(m.exchanges) OR EXISTS (SELECT 1 FROM visible_standing WHERE person_id = p.id)
+ORDER BY exchanges DESC, p.id;
+
+-- Impressions
+
+-- name: exchanges
+-- A person's lines that the bot has answered since its last impression of them, newest first.
+SELECT * FROM (
+    SELECT m.id, m.sent_at, m.text,
+           (SELECT text FROM visible_message WHERE reply_to = m.id AND +person_id IS NULL) AS answer
+    FROM visible_message m
+    WHERE m.person_id = :person AND +m.chat_id = :chat AND m.to_bot AND m.sent_at <= :until
+      AND m.sent_at > ifnull((SELECT max(said_at) FROM visible_impression
+                              WHERE chat_id = :chat AND person_id = :person), :until - 365 * 86400)
+    ORDER BY m.sent_at DESC, m.id DESC
+) WHERE answer IS NOT NULL LIMIT :limit;
+
+-- name: impress
+-- Unscoped: writes only. What the model leaves out stays as it was.
+INSERT INTO impression (chat_id, persona, person_id, relationship, traits, text, said_at)
+VALUES (:chat, :persona, :person, :relationship, :traits, :text, :at)
+ON CONFLICT DO UPDATE SET
+    relationship = iif(:relationship = '', relationship, :relationship),
+    traits = iif(:traits = '', traits, :traits), text = iif(:text = '', text, :text), said_at = :at
+RETURNING id;
+
+-- name: set_favour
+REPLACE INTO favour (person_id, persona, value, changed_at) VALUES (:person, :persona, :value, :now);
+
+-- name: standing
+SELECT relationship, traits FROM visible_standing
+WHERE person_id = :person AND relationship || traits <> '' ORDER BY here DESC, said_at DESC LIMIT 1;
+
+-- name: impression
+SELECT text FROM visible_impression WHERE person_id = :person AND text <> ''
+ORDER BY chat_id IS (SELECT chat_id FROM viewer) DESC, said_at DESC LIMIT 1;
+
+-- name: favour
+SELECT value FROM visible_favour WHERE person_id = :person ORDER BY changed_at DESC LIMIT 1;
+
+-- name: roster
+-- The members of a chat who made the latest impressions.
+SELECT m.person_id FROM visible_member m CROSS JOIN visible_standing i ON i.person_id = m.person_id
+WHERE m.chat_id = :chat GROUP BY m.person_id
+ORDER BY max(i.here) DESC, max(iif(i.here, i.said_at, 0)) DESC, m.person_id LIMIT :limit;
