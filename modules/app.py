@@ -15,17 +15,21 @@ from .core.datafile import transaction
 from .core.env import Env
 from .core.language import Refusal
 from .core.language import log as logger
-from .core.ports import Incoming
+from .core.ports import IMPRESSION, Incoming
 from .core.queries import Db, Row
 from .core.visibility import Viewer
 from .digest.digest import Digest
 from .memory import index, log
+from .memory.facts_section import FactsSection, SummarySection
 from .memory.graph_section import GraphSection
 from .memory.question import leans_back
 from .memory.recall import Ask, Recall, Recalled
 from .memory.recent import Held, recent
 from .memory.transcript import by_day, message_line
 from .memory.vectors import Embedded
+from .people import cards
+from .people.impressions_section import ImpressionsSection
+from .people.profiles_section import ProfilesSection
 from .proactive.speaker import Memory, Speaker
 from .prompt import Block, Budget
 from .style import selection
@@ -49,7 +53,14 @@ class App:
     def __init__(self, env: Env) -> None:
         self.env = env
         style, self._review = Learning(env), Review(env)
-        sections: list[Section] = [GraphSection(env), style]
+        sections: list[Section] = [
+            FactsSection(env),  # first: profile fields and links attach to its memories
+            SummarySection(env),
+            ProfilesSection(env),
+            ImpressionsSection(env),
+            GraphSection(env),
+            style,
+        ]
         memory = Memory(self._relevance, self._background, message_line, by_day, log.add_bot_line)
         self.parts = Parts(env, Recall(env), Digest(env, sections), style, Speaker(env, memory))
         # Each is told of every logged message, in the transaction that logs it.
@@ -113,6 +124,14 @@ class App:
             block, recalled = await self.env.db.read(
                 caller.viewer, self._compose, caller, Held(held), embedded, picked
             )
+            if IMPRESSION in system_prompt:
+                system_prompt = await self.env.db.read(
+                    caller.viewer,
+                    cards.with_roster,
+                    caller,
+                    system_prompt,
+                    self.env.settings.people,
+                )
         self.env.db.later(recall.note, caller.chat_id, recalled, block.sizes)
         logger.debug(
             "Chat %d: relevance %.2f, tokens %s", caller.chat_id, recalled.relevance, block.sizes
@@ -140,6 +159,9 @@ class App:
         settings, clock, text = self.env.settings, self.env.clock, caller.message.text
         names = Names(db)
         budget = Budget(settings.context.token_budget, clock.stamp(), names[caller.person_id])
+
+        room = min(settings.people.token_budget, budget.room // 4)
+        budget.add("people", cards.people_lines(db, caller, names, settings.people, room), room)
 
         style, tokens = selection.section(db, self.env, caller, picked)
         budget.add("style", style, min(tokens, budget.room // 4))

@@ -11,7 +11,7 @@ from functools import partial
 
 from .clock import Clock
 from .database import Database
-from .ports import Host
+from .ports import IMPRESSION, Host
 from .queries import Queries, Row
 from .settings import Settings
 from .text import count_tokens, storable
@@ -57,6 +57,7 @@ class Models:
     ) -> str:
         """Ask `provider`, or else Amber's general one, or else the session's own model."""
         general = self._settings().general
+        system, prompt = system.replace(IMPRESSION, ""), prompt.replace(IMPRESSION, "")
         estimate = await asyncio.to_thread(count_tokens, system + prompt)
         await self.check_budget(estimate)
         with self._spending(purpose, estimate) as spent:

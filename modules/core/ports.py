@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+IMPRESSION = "{Impression}"  # in a persona; filled in or removed before any model sees it
+
 
 @dataclass(frozen=True)
 class Incoming:

@@ -18,6 +18,7 @@ from ..core.clock import Clock
 from ..core.database import UNAVAILABLE
 from ..core.env import Env
 from ..core.language import Refusal, log
+from ..core.ports import IMPRESSION
 from . import request
 from .intake import Intake, Tap
 from .services import NAME, AstrBotHost
@@ -73,10 +74,9 @@ class Plugin:
         await self.app.stop()
 
     async def prepare(self, event: AstrMessageEvent, req: ProviderRequest) -> None:
-        message = await self.intake.message(event)
         offered: set[str] = set()
         try:
-            if message:
+            if message := await self.intake.message(event):
                 request.limit_history(req, self.env.settings.context)
                 ready = await self.app.prepare(
                     message, req.system_prompt or "", request.held_texts(req)
@@ -86,6 +86,7 @@ class Plugin:
         except (*UNAVAILABLE, Refusal, TimeoutError) as error:
             log.warning("Replying without memory: %r", error)
         finally:
+            req.system_prompt = (req.system_prompt or "").replace(IMPRESSION, "")
             for tool in tools.ALL:
                 if req.func_tool and tool.name not in offered:
                     req.func_tool.remove_tool(tool.name)

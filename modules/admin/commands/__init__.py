@@ -3,7 +3,7 @@
 from ...core.chats import Caller
 from ...core.language import Refusal, Words
 from ..parts import Parts
-from . import graph, memories, proactive, recall, status, style
+from . import digest, graph, memories, people, proactive, recall, status, style
 from .command import Call, Command
 
 ROOTS = {
@@ -15,6 +15,8 @@ ROOTS = {
 }
 ALL: list[Command] = [
     *memories.COMMANDS,
+    *people.COMMANDS,
+    *digest.COMMANDS,
     *graph.COMMANDS,
     *recall.COMMANDS,
     *status.COMMANDS,

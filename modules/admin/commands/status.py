@@ -4,6 +4,7 @@ from ...core import jobs
 from ...core.language import Refusal
 from ...memory import log
 from .command import Call, Commands
+from .digest import backlog_lines
 
 COMMANDS = Commands()
 
@@ -18,6 +19,7 @@ async def stat(call: Call) -> str:
             f"{messages} messages, {memories} memories",
         )
     ]
+    lines += await backlog_lines(call, call.caller.reach)
     lines.append(await _recall_mode(call))
     if env.db.buffered or env.db.dropped:
         lines.append(

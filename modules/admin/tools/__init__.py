@@ -4,10 +4,10 @@ from ...core.answers import Json
 from ...core.chats import Caller
 from ...core.language import Refusal
 from ..parts import Parts
-from . import graph, memories, proactive, style
+from . import graph, memories, people, proactive, style
 from .tool import Tool
 
-ALL: list[Tool] = [*memories.TOOLS, *graph.TOOLS, *style.TOOLS, *proactive.TOOLS]
+ALL: list[Tool] = [*memories.TOOLS, *people.TOOLS, *graph.TOOLS, *style.TOOLS, *proactive.TOOLS]
 
 
 async def is_offered(parts: Parts, caller: Caller, tool: Tool) -> bool:
