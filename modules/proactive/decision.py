@@ -58,6 +58,7 @@ class Scene:
     mode: str
     names: Names
     lines: list[Row]
+    last_id: int  # of the messages logged so far
     cue: Row | None = None  # one of the lines
     plan: Row | None = None
     anchor: Row | None = None  # the previous decision, while its topic is fresh

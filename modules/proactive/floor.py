@@ -39,12 +39,11 @@ class Floor:
         if (self._answering.pop(_key(message), 0) or taken) and message.group:
             self._env.db.later(self._drop_cue, message)
 
-    def is_busy(self, chat: Row, external_id: str | None = None) -> bool:
-        """Whether the host is answering anyone in this chat, or may yet answer that message."""
+    def is_busy(self, chat: Row, cue: Row | None = None) -> bool:
+        """Whether the host is answering anyone in this chat, or may yet answer the cue."""
         here, now = (chat["platform"], chat["external_id"]), self._env.clock.now()
-        return (*here, external_id) in self._passing or any(
-            key[:2] == here and until > now for key, until in self._answering.items()
-        )
+        answering = any(key[:2] == here and until > now for key, until in self._answering.items())
+        return answering or bool(cue and (*here, cue["external_id"]) in self._passing)
 
     def _drop_cue(self, db: Db, message: Incoming) -> None:
         key = dict(zip(("platform", "group", "external_id"), _key(message), strict=True))

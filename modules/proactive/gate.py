@@ -1,5 +1,7 @@
 """The gate, which weighs each logged message and picks the few that deserve a decision."""
 
+from itertools import takewhile
+
 from ..core import jobs
 from ..core.chats import Logged
 from ..core.clock import MINUTE
@@ -16,8 +18,8 @@ WATCH_DELAY = 20  # seconds
 WEIGHTS = {
     "name": 2.0,
     "opener": 2.0,  # the first line after the bot opened a topic
-    "turn": 0.6,  # from the person whom the bot last answered
-    "next": 0.5,  # straight after the bot's line
+    "turn": 0.8,  # from someone whom the bot has just answered
+    "next": 0.4,  # straight after the bot's line
     "echo": 0.3,  # takes up words of that line
     "watched_person": 0.8,
     "watched_word": 0.8,
@@ -61,7 +63,8 @@ class Gate:
             return "streak"
         # Being called by name, or answered, is heard even when overdrawn, unless that is in vain.
         owed = signals & {"name", "opener"} or (group.streak and {"turn", "next"} <= signals)
-        if score >= group.bar(rules, now) or (owed and group.backoff_now(rules, now) < 3):
+        bar = group.bar(rules, now, in_talk=bool(signals & FOLLOWING - {"next"}))
+        if score >= bar or (owed and group.backoff_now(rules, now) < 3):
             return ""
         return "weak" if group.in_hand(rules, now) >= 1 else "spent"
 
@@ -123,7 +126,7 @@ class Gate:
         wanted = expected or signals & {"watched_word", "to_the_room"}
         if not wanted and reading.is_tight_exchange(lines):
             return "exchange"
-        score = sum(WEIGHTS[signal] for signal in signals)
+        score = round(sum(WEIGHTS[signal] for signal in signals), 2)
         if why := self.obstacle(group, signals, score + WEIGHTS["memory"]):
             return why
         names = SQL.member_names.column(db, chat=group.chat_id, speaker=logged.person_id)
@@ -146,20 +149,26 @@ class Gate:
             if now - one["sent_at"] <= settings.proactive.follow_up_ttl * MINUTE
         ]
         own = [one for one in before if not one["person_id"]]
-        since = before[before.index(own[-1]) + 1 :] if own else before
-        theirs = sum(one["person_id"] == speaker for one in since)
+        since = list(takewhile(lambda one: one["person_id"], reversed(before)))
+        # The lines since the bot last answered this speaker.
+        thread = list(
+            takewhile(
+                lambda one: one["person_id"] or one["replied_person_id"] != speaker,
+                reversed(before),
+            )
+        )
+        others = [one for one in thread if one["person_id"] not in (None, speaker)]
         watched = SQL.watched.rows(db, chat=group.chat_id, now=now)
         found = {
             "name": any(reading.contains(text, name) for name in settings.general.bot_names),
-            "turn": own and own[-1]["replied_person_id"] == speaker and theirs < 2,
-            "next": own and len(since) == theirs < 2,
+            "turn": len(thread) < len(before)
+            and sum(one["person_id"] == speaker for one in thread) < 3,
+            "next": own and len(since) < 2 and all(one["person_id"] == speaker for one in since),
             "echo": own and reading.shares_topic(text, own[-1]["text"]),
             "watched_person": any(one["person_id"] == speaker for one in watched),
             "watched_word": any(reading.contains(text, w["word"]) for w in watched if w["word"]),
             "substance": len(topic_terms(text)) >= 3,
-            "engaged": any(
-                reading.is_for(one, line) for one in since if one["person_id"] != speaker
-            ),
+            "engaged": any(reading.is_for(one, line) for one in others),
             "talkative": len(own) > max(len(before) / 3, 2),
         }
         return {name for name, present in found.items() if present} | reading.question_signals(text)

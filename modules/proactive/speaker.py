@@ -90,7 +90,7 @@ class Speaker:
             return None
         if not (cue := await env.db.read(place.viewer, SQL.cue.row, chat=chat_id)):
             return None
-        if env.clock.now() < cue["due_at"] or self.floor.is_busy(place.chat, cue["external_id"]):
+        if env.clock.now() < cue["due_at"] or self.floor.is_busy(place.chat, cue):
             return max(int(cue["due_at"]), env.clock.now() + 1)
         await env.db.flush()  # the host may have taken it a moment ago
         if scene := await env.db.write(place.viewer, self._cue_scene, place, cue):
@@ -165,8 +165,9 @@ class Speaker:
             signals=" ".join(signals),
         )
         lines = state.lines(db, place.id, rules.window_size, window=True)
-        anchor = last if live else None
-        return Scene(record, mode, Names(db), lines, anchor=anchor, willingness=group.willingness)
+        last_id = max((line["id"] for line in state.lines(db, place.id, LOOK_BACK)), default=0)
+        scene = Scene(record, mode, Names(db), lines, last_id, willingness=group.willingness)
+        return replace(scene, anchor=last) if live else scene
 
     # Deciding
 
@@ -278,7 +279,6 @@ class Speaker:
 
     def _veto(self, group: State, scene: Scene, text: str, lines: list[Row]) -> str:
         """Why a message that the model wrote is not to be sent after all."""
-        last_seen = max((line["id"] for line in scene.lines), default=0)
         if not scene.forced and (why := state.silenced(self._env, group)):
             return why
         if reading.is_command(text, self._env.settings.proactive.command_prefixes):
@@ -286,11 +286,8 @@ class Speaker:
         if any(similarity(text, str(m["text"])) > 0.7 for m in lines if not m["person_id"]):
             return "repeat"
         if scene.cue:
-            return "moved_on" if reading.has_moved_on(scene.cue, text, lines, last_seen) else ""
-        since = [
-            line for line in lines if line["id"] > last_seen and line["sent_at"] >= group.decided_at
-        ]
-        return "moved_on" if since else ""
+            return "moved_on" * reading.has_moved_on(scene.cue, text, lines, scene.last_id)
+        return "moved_on" * any(line["id"] > scene.last_id for line in lines)
 
     def _count(self, group: State, mode: str, outcome: str, cooldown: int) -> None:
         now = self._env.clock.now()

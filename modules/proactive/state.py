@@ -71,10 +71,11 @@ class State:
         self.allowance = max(self.in_hand(rules, now) - cost, -MOST_OVERDRAWN)
         self.backoff, self.decided_at = self.backoff_now(rules, now), now
 
-    def bar(self, rules: Proactive, now: int) -> float:
-        """The score that a message needs. The last calls in hand are kept for the best ones."""
+    def bar(self, rules: Proactive, now: int, *, in_talk: bool) -> float:
+        """The score that a message needs. The last calls in hand are kept for the best ones,
+        and the very last for someone who is talking with the bot."""
         hand = self.in_hand(rules, now)
-        if hand < 1 - MOST_OVERDRAWN:
+        if hand < (1 - MOST_OVERDRAWN if in_talk else 0):
             return float("inf")
         usual = WILLINGNESS[self.willingness][1] * 1.05 ** self.backoff_now(rules, now)
         if hand < 1:
@@ -137,7 +138,7 @@ def opener_limit(env: Env, state: State, last_line_at: int, *, plan: bool) -> st
     if state.drifted_at >= last_line_at - rules.follow_up_ttl * MINUTE:
         quiet = min(quiet, rules.proactive_drift_delay)
     # A group that stays dead is asked about ever more rarely, unless there is news.
-    retry = RETRY_OPENER << (0 if plan else min(max(state.declined - 1, 0), 10))
+    retry = RETRY_OPENER << min(max(state.declined - 1, 0), 2 if plan else 10)
     limits = {
         "openers_off": not rules.proactive_enabled,
         "no_history": not last_line_at,

@@ -45,7 +45,12 @@ async def disable(call: Call) -> str:
     return call.say("本群已关闭主动发言。", "Speaking unprompted is off in this group.")
 
 
-@COMMANDS.add("iris_reply status", "状态，以及上次为什么说或没说", "why it last spoke or held back")
+@COMMANDS.add(
+    "iris_reply status",
+    "状态，以及上次为什么说或没说",
+    "why it last spoke or held back",
+    admin=True,
+)
 async def status(call: Call) -> str:
     say, stamp, now = call.say, call.env.clock.stamp, await _status(call)
     state = proactive.explain(call.parts, now["silenced"]) or say("已开启", "on")
