@@ -591,6 +591,19 @@ CREATE TABLE last_recall (
 );
 
 
+-- Imports started from a chat or the page. One that a restart cut short goes on by itself.
+CREATE TABLE import_run (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    source   TEXT NOT NULL,              -- a plugin's name, or a file's path
+    options  TEXT NOT NULL,              -- JSON; this and the next are emptied at the end
+    session  TEXT NOT NULL,              -- AstrBot's address to report to
+    done     INTEGER NOT NULL DEFAULT 0, -- records written, of
+    total    INTEGER NOT NULL DEFAULT 0, -- those in the source
+    ended_at INTEGER,
+    failed   INTEGER NOT NULL DEFAULT 0,
+    result   TEXT NOT NULL DEFAULT ''    -- in words
+);
+
 -- Erasures under way. A row goes once its data has left this file, the snapshots and the exports.
 -- It names chat and person as the platform does, since ids may differ in those copies.
 CREATE TABLE erasure (

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from .admin import tools
+from .admin.importers import runs as imports
 from .admin.parts import Parts
 from .core import jobs
 from .core.batch import Section
@@ -69,6 +70,7 @@ class App:
             self.parts.speaker.gate.hear,
         ]
         self._ticker: asyncio.Task[None] | None = None
+        imports.install(env)
 
     async def open(self) -> None:
         """Open the file, or raise a Refusal that says why not."""
@@ -76,6 +78,8 @@ class App:
             logger.warning(self.env.say(*problem))
         with suppress(*UNAVAILABLE):
             await self.env.db.run(lambda db: None)
+            if found := await imports.notice(self.env):
+                logger.info(found)
         self.env.db.later(self._resume)
 
     def start(self) -> None:

@@ -3,7 +3,7 @@
 from ...core.chats import Caller
 from ...core.language import Refusal, Words
 from ..parts import Parts
-from . import digest, graph, memories, people, proactive, recall, status, style
+from . import digest, graph, importing, memories, people, proactive, recall, status, style
 from .command import Call, Command
 
 ROOTS = {
@@ -18,6 +18,7 @@ ALL: list[Command] = [
     *people.COMMANDS,
     *digest.COMMANDS,
     *graph.COMMANDS,
+    *importing.COMMANDS,
     *recall.COMMANDS,
     *status.COMMANDS,
     *style.COMMANDS,

@@ -3,6 +3,7 @@
 from ...core import jobs
 from ...core.language import Refusal
 from ...memory import log
+from ..importers import runs
 from .command import Call, Commands
 from .digest import backlog_lines
 
@@ -28,6 +29,8 @@ async def stat(call: Call) -> str:
                 f"The file cannot be written: {env.db.buffered} waiting, {env.db.dropped} lost",
             )
         )
+    if call.caller.reach.everything and (found := await runs.notice(env)):
+        lines.append(found)
     spent = await env.models.today()
     total, cap = sum(row["tokens"] for row in spent), env.settings.general.daily_tokens or "∞"
     lines.append(say(f"今日 token：{total} / {cap}", f"Tokens today: {total} of {cap}"))
