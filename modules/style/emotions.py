@@ -19,7 +19,7 @@ _CUES = {
     "confused": "困惑 疑惑 不懂 没懂 不明白 啥意思 什么意思 怎么回事 懵 huh 🤔",
     "afraid": "恐惧 害怕 可怕 吓死 恐怖 紧张 好慌 担心 scared nervous 😨",
     "disdainful": "嫌弃 恶心 难吃 难看 难听 受不了 讨厌 gross ew 🤮",
-    "smug": "得意 炫耀 厉害吧 拿下 赢了 搞定 第一名 抽到 上岸 nailed 😎",
+    "smug": "得意 炫耀 被夸 厉害 太强 真牛 拿下 赢了 搞定 第一名 抽到 上岸 nailed 😎",
     "awkward": "尴尬 社死 丢人 丢脸 发错 不好意思 oops embarrassing 😅",
     "expectant": "期待 等不及 好想 希望 快点 终于要 hope excited 🤩",
 }

@@ -21,6 +21,7 @@ OWN_CALL_MESSAGES = 120
 CONTEXT_TOKENS = 65  # for each kind
 _FORMATS = {
     EXPRESSION: '"expressions":[{"situation":"what prompts it, in a few everyday words",'
+    '"cues":["up to 6 short words likely to be in a message that prompts it"],'
     '"style":"the exact wording, with … for a part that varies","emotion":"'
     + "|".join(CHINESE)
     + '"}]',

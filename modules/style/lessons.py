@@ -4,7 +4,7 @@ from collections import Counter
 from difflib import get_close_matches
 from functools import cached_property
 
-from ..core.answers import Json, as_statement, as_text
+from ..core.answers import Json, as_list, as_statement, as_text
 from ..core.batch import Batch
 from ..core.chats import Names, cite
 from ..core.language import log
@@ -36,7 +36,7 @@ class Lesson:
 
     def known_in_use(self) -> list[Row]:
         text = "\n".join(text for _, text in self._lines)
-        return [item for item in self._known() if occurs(parts_of(item["phrase"]), text)]
+        return [item for item in self._known if occurs(parts_of(item["phrase"]), text)]
 
     def recount(self) -> None:
         """Count new uses of what is known. That needs no model."""
@@ -51,7 +51,8 @@ class Lesson:
                 count = item["count"] + _weigh(Counter(line.person_id for line in uses))
                 tried_at = item["tried_at"] if item["note"] else None  # new uses may explain it
                 at = max(line.sent_at for line in uses)
-                store.change(self._db, item, count=count, said_at=at, tried_at=tried_at)
+                item.update(count=count, said_at=at, tried_at=tried_at)
+                store.change(self._db, item)
 
     def learn(self, answer: Json) -> int:
         """Store what is good in an answer, and return how many items are new or redefined."""
@@ -61,13 +62,12 @@ class Lesson:
             for entry in self._batch.items(answer, key, most):
                 phrase = as_text(entry.get(phrase_key), MAX_PHRASE)
                 note = as_statement(entry.get(note_key), MAX_NOTE).strip("?？")
-                emotion = emotions.named(as_text(entry.get("emotion"), 20)) or emotions.NEUTRAL
                 if kind == JARGON:
                     phrase = fold(phrase)
                 if fault := self._fault(kind, phrase, note):
                     log.debug("Style: dropped %r: %s", phrase, fault)
                     tally["dropped"] += 1
-                elif self._keep(kind, phrase, note, emotion):
+                elif self._keep(kind, phrase, note, entry):
                     tally[key] += 1
                     learned += 1
         return learned
@@ -80,11 +80,7 @@ class Lesson:
             return "abusive"
         if self._names_someone(phrase, note):
             return "names someone"
-        if phrases.fingerprint(phrase) in self._vetoes or any(
-            occurs(parts_of(item["phrase"]), spaced(phrase)) or _is_alike(phrase, item)
-            for item in self._known()
-            if item["review"] == "rejected"
-        ):
+        if self._was_rejected(phrase):
             return "rejected before"
         if not any(occurs(parts, text) for _, text in self._lines):
             return "no member said it"
@@ -97,6 +93,14 @@ class Lesson:
             return "one member's spam" * (most > SPAM_RATIO * max(speakers.total() - most, 1))
         return ""
 
+    def _was_rejected(self, phrase: str) -> bool:
+        rejected = [item for item in self._known if item["review"] == "rejected"]
+        return bool(
+            phrases.fingerprint(phrase) in self._vetoes
+            or any(occurs(parts_of(item["phrase"]), spaced(phrase)) for item in rejected)
+            or _alike(phrase, EXPRESSION, rejected)
+        )
+
     def _names_someone(self, phrase: str, note: str) -> bool:
         # In a large group some nickname is an everyday word, so notes answer for fewer names.
         present = {line.person_id for line, _ in self._lines}
@@ -107,10 +111,9 @@ class Lesson:
             or any(occurs(parts_of(n), spaced(phrase)) for n in self._settings.general.bot_names)
         )
 
-    def _keep(self, kind: str, phrase: str, note: str, emotion: str) -> bool:
+    def _keep(self, kind: str, phrase: str, note: str, entry: Json) -> bool:
         uses = self._uses(phrase)
-        known = (item for item in self._known() if item["kind"] == kind)
-        if old := next((item for item in known if _is_alike(phrase, item)), None):
+        if old := _alike(phrase, kind, self._known):
             if kind == EXPRESSION or old["review"] == "approved" or note in ("", old["note"]):
                 return False
             store.change(self._db, old, note=note, review="pending", tried_at=None, asked_at=None)
@@ -122,11 +125,13 @@ class Lesson:
                 persona=self._batch.persona,
                 phrase=phrase,
                 note=note,
-                emotion=emotion,
+                emotion=emotions.named(as_text(entry.get("emotion"), 20)) or emotions.NEUTRAL,
+                cues=",".join(as_text(cue, MAX_PHRASE) for cue in as_list(entry.get("cues"))[:8]),
                 count=_weigh(Counter(row["person_id"] for row in uses)),
                 at=uses[0]["sent_at"],
             )
         if item_id:
+            self._known.extend(SQL.item.rows(self._db, kind=kind, id=item_id))
             # Each speaker's longest line, which shows most about the phrase.
             by_speaker = {
                 r["person_id"]: r["id"] for r in sorted(uses, key=lambda r: len(r["text"]))
@@ -134,6 +139,7 @@ class Lesson:
             cite(self._db, kind, item_id, sorted(by_speaker.values())[-CITED:])
         return bool(item_id)
 
+    @cached_property
     def _known(self) -> list[Row]:
         return SQL.own.rows(self._db, chat=self._batch.chat_id)
 
@@ -161,7 +167,8 @@ def _weigh(speakers: Counter[int | None]) -> int:
     return sum(min(uses, USES_PER_SPEAKER) for uses in speakers.values())
 
 
-def _is_alike(phrase: str, item: Row) -> bool:
+def _alike(phrase: str, kind: str, items: list[Row]) -> Row | None:
     """Expressions come in variants. Terms that differ by a letter are different terms."""
-    cutoff = ALIKE if item["kind"] == EXPRESSION else 1
-    return bool(get_close_matches(bare(phrase), [bare(item["phrase"])], cutoff=cutoff))
+    by_letters = {bare(item["phrase"]): item for item in items if item["kind"] == kind}
+    closest = get_close_matches(bare(phrase), by_letters, 1, ALIKE if kind == EXPRESSION else 1)
+    return by_letters[closest[0]] if closest else None

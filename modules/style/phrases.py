@@ -15,7 +15,7 @@ _GAP = regex.compile(r"\.{2,}|_{2,}")
 _PERSONAL = regex.compile(r"(?i)@\w|://|www\.|[\[\]]|\d{7}|(?<![a-z\d])u\d+(?![a-z\d])")
 # A net under the model's judgement: only words that are abuse in any group.
 _ABUSE = regex.compile(
-    r"[傻煞沙骚装][逼比屄b]|脑残|智障|弱智|白痴|贱[人货]|婊|畜[生牲]|杂种|蠢[货猪]|去死|滚蛋|死全家"
+    r"[傻煞沙骚装][逼比屄b]|脑[残瘫]|废物|低能|智障|弱智|白痴|贱[人货]|婊|畜[生牲]|杂种|蠢[货猪]|去死|滚蛋|死全家"
     r"|[操草艹日干]你|你妈|尼玛|死妈|妈[逼的]|狗东西|支那|黑鬼"
     r"|(?<![a-z])(?:sb|nmsl|[cw]nm[bd]?|tmd|stfu|kys|fuck\w*|bitch\w*|cunt|retard\w*|nigg\w+|fag\w*"
     r"|idiot|moron|asshole|whore|slut)(?![a-z])"

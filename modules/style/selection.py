@@ -125,15 +125,19 @@ def _fresh(db: Db, env: Env, caller: Caller) -> list[Row]:
 
 def _suited(pool: list[Row], text: str) -> list[Row]:
     """Those that match the message's words or mood; if few do, the group's gentler staples too."""
-    felt = emotions.felt_in(text) if pool else None
+    if not pool:
+        return []
+    felt, spaced = emotions.felt_in(text), phrases.spaced(text)
     moods = {felt: 1.0, emotions.ANSWERED_BY.get(felt or ""): 1.5}
-    wanted = set(topic_terms(text[:500])) if pool else set()
+    wanted = set(topic_terms(text[:500]))
     upset = felt in ("sad", "afraid")
 
     def score(item: Row) -> float:
         shared = wanted.intersection(terms(item["note"]))
         words = sum(1 if len(term) > 1 else 0.3 for term in shared)
-        return min(words, 3) + moods.get(item["emotion"], 0)
+        cues = [phrases.parts_of(cue) for cue in item["cues"].split(",")]
+        words += 1.5 * sum(phrases.occurs(cue, spaced) for cue in cues)
+        return min(words, 4) + moods.get(item["emotion"], 0)
 
     pool = [item for item in pool if not (upset and item["emotion"] in emotions.BARBED)]
     scores = {item["id"]: score(item) for item in pool}
