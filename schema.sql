@@ -367,6 +367,7 @@ CREATE TABLE expression (
     chat_id   INTEGER NOT NULL REFERENCES chat,
     persona   TEXT NOT NULL DEFAULT '',
     situation TEXT NOT NULL,                   -- when it is used
+    cues      TEXT NOT NULL DEFAULT '',        -- words that call for it, separated by commas
     style     TEXT NOT NULL,                   -- the phrase or pattern
     emotion   TEXT NOT NULL DEFAULT 'neutral',
     count     INTEGER NOT NULL DEFAULT 1,      -- how often it has been noticed
