@@ -164,7 +164,7 @@ def telegram(reading: Reading, export: Item) -> Records:
     """One chat, or the groups in the export of a whole account."""
     options = reading.options
     for chat in export["chats"]["list"] if "chats" in export else [export]:
-        prefix = _TELEGRAM_GROUPS.get(chat.get("type"))
+        prefix = _TELEGRAM_GROUPS.get(text(chat.get("type")))
         place = place_of(prefix + identifier(chat.get("id")) if prefix and chat.get("id") else "")
         if chat is not export and (not prefix or options.group not in ("", place.id)):
             continue

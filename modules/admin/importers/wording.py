@@ -1,5 +1,7 @@
 """An import's report, in words."""
 
+from collections import Counter
+
 from ...core.env import Env
 from ...core.language import Words
 from ...core.text import quote_name
@@ -90,9 +92,8 @@ def _preview(env: Env, report: Report) -> list[str]:
 
 
 def _outcome(env: Env, report: Report) -> list[str]:
-    added, present, skipped = (
-        (report.outcome or {}).get(key, 0) for key in ("added", "present", "skipped")
-    )
+    outcome = Counter(report.outcome)
+    added, present, skipped = outcome["added"], outcome["present"], outcome["skipped"]
     lines = [
         env.say(
             f"导入完成：新增 {added} 条，已有 {present} 条，跳过 {skipped} 条（如空白、本人已退出、聊天未启用）。",
