@@ -1,0 +1,241 @@
+"""Holding back and reshaping the replies of AstrBot's chat model."""
+
+import asyncio
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from astrbot.api import FunctionTool
+from astrbot.api import message_components as parts
+from astrbot.api.event import AstrMessageEvent, MessageChain, ResultContentType
+from astrbot.api.provider import ProviderRequest
+from astrbot.api.star import Context
+
+from ..app import App
+from ..core.ports import Incoming
+from ..core.settings.replies import Replies
+from ..style import errors
+from ..style.shaping import Debounce, Smoothing, in_force, shape, typing_seconds
+from .request import model_can
+
+TURN, BURST = "amber_turn", "amber_burst"
+SEND = "send_message_to_user"
+GUARD_DESCRIPTION = (
+    "Say something in this chat. It is the only way to be heard: ordinary replies go here too, "
+    "as `plain` components."
+)
+GUARD_RULE = (
+    f"\n\nThe chat sees only what you send with the {SEND} tool; any other output is discarded. "
+    "To reply, call it once with your whole reply. If there is nothing worth saying, do not call "
+    "it. Either way, end your turn with the single word DONE."
+)
+# A failure has the same result type as a plugin's message, so the host's heading must be there too.
+FAILURE_HEADINGS = ("LLM 响应错误", "Error occurred during AI execution")
+
+
+@dataclass
+class Turn:
+    """One reply of the chat model. Output without one is a command's or another plugin's."""
+
+    message: Incoming
+    settings: Replies
+    guarded: bool = False
+    said: list[str] = field(default_factory=list)  # through the tool
+    unsent: list[str] = field(default_factory=list)  # the later parts of a split reply
+
+
+class SendTool(FunctionTool):
+    """Stands in for the host's tool of that name, in one request."""
+
+    original: FunctionTool
+    shaping: "Shaping"
+
+    async def call(self, context: Any, /, **arguments: Any) -> str:
+        event = context.context.event
+        components = arguments.get("messages")
+        here = arguments.get("session") in (None, "", event.unified_msg_origin)
+        if not here or not isinstance(components, list) or not components:
+            return str(await self.original.call(context, **arguments))
+        sent: list[str] = []
+        try:
+            for number, batch in enumerate(self.shaping.batches(event, components)):
+                text = "".join(_plain(component) for component in batch)
+                await asyncio.sleep(typing_seconds(text) if number else 0)
+                outcome = str(await self.original.call(context, messages=batch))
+                if outcome.startswith("error"):
+                    break
+                sent.append(text)
+            else:
+                event.get_extra(TURN).said.append("".join(map(_plain, components)).strip())
+        finally:
+            self.shaping.app.finish(event.get_extra(TURN).message, "\n".join(sent))
+        return outcome
+
+
+def _plain(component: object) -> str:
+    """The text of one of the tool's components, which the model may have got wrong."""
+    if isinstance(component, dict) and str(component.get("type")).lower() == "plain":
+        return str(component.get("text", ""))
+    return ""
+
+
+class Shaping:
+    def __init__(self, context: Context, app: App) -> None:
+        self._context, self.app = context, app
+        self._debounce = Debounce[tuple[AstrMessageEvent, Incoming]]()
+        self._smoothing = Smoothing(app.env.clock)
+
+    def settings(self, event: AstrMessageEvent) -> Replies:
+        return in_force(self.app.env.settings.replies, private=event.is_private_chat())
+
+    async def debounce(self, event: AstrMessageEvent, message: Incoming) -> None:
+        """Cancel all but the last reply to a burst. That one is asked the whole of it."""
+        if not (seconds := self.settings(event).debounce) or not self._will_be_answered(event):
+            return
+        key = message.platform, message.group, message.user
+        if not (burst := await self._debounce.gather(key, (event, message), seconds)):
+            event.should_call_llm(True)  # which, despite its name, forbids the call
+            return
+        event.set_extra(BURST, [earlier.text for _, earlier in burst[:-1]])
+        event.message_str = "\n".join(filter(None, (one.message_str for one, _ in burst)))
+        event.message_obj.message[:0] = [
+            part
+            for earlier, _ in burst[:-1]
+            for part in earlier.get_messages()
+            if not isinstance(part, (parts.Plain, parts.At))
+        ]
+
+    def whole_question(
+        self, event: AstrMessageEvent, message: Incoming
+    ) -> tuple[Incoming, list[str]]:
+        """The message with the rest of its burst, and those earlier texts."""
+        earlier = event.get_extra(BURST, [])
+        return replace(message, text="\n".join([*earlier, message.text])), earlier
+
+    async def begin(self, event: AstrMessageEvent, req: ProviderRequest, message: Incoming) -> None:
+        """Just before the model is called."""
+        if event.get_extra("provider_request") and event.get_extra("handlers_parsed_params"):
+            event.set_extra(TURN, None)  # another plugin's command is using the model
+            return
+        event.set_extra(TURN, turn := Turn(message, self.settings(event)))
+        if original := req.func_tool and req.func_tool.get_tool(SEND):
+            # Guarding a model that cannot call tools would strike the bot dumb.
+            turn.guarded = (
+                turn.settings.guard
+                and event.get_extra("enable_streaming") is False
+                and await model_can(self._context, event, "tool_use")
+            )
+            description = GUARD_DESCRIPTION if turn.guarded else original.description
+            tool = SendTool(name=SEND, description=description, parameters=original.parameters)
+            tool.original, tool.shaping = original, self
+            req.func_tool.add_tool(tool)
+            req.system_prompt = (req.system_prompt or "") + GUARD_RULE * turn.guarded
+        if gap := turn.settings.smoothing:
+            chat = message.platform, message.kind, message.chat
+            await asyncio.sleep(self._smoothing.book(chat, gap))
+
+    def withholds(self, event: AstrMessageEvent, text: str) -> bool:
+        """Whether the model's plain output stays out of the chat, and so out of the log."""
+        turn: Turn | None = event.get_extra(TURN)
+        return bool(turn and (turn.guarded or text.strip() in turn.said))
+
+    def decorate(self, event: AstrMessageEvent) -> None:
+        turn: Turn | None = event.get_extra(TURN)
+        if not turn or not (result := event.get_result()):
+            return
+        turn.unsent = []
+        text, kind = result.get_plain_text(), result.result_content_type
+        if kind == ResultContentType.LLM_RESULT:
+            if self.withholds(event, text):
+                event.clear_result()
+            elif not self._becomes_picture(event, result):
+                self._reshape(event, turn, result)
+        elif turn.settings.friendly_errors and _is_failure(event, kind, text):
+            # Nobody is waiting for an answer, or the model kept quiet by saying nothing at all.
+            if (
+                turn.said
+                or not turn.message.to_bot
+                or (turn.guarded and "EmptyModelOutput" in text)
+            ):
+                event.clear_result()
+            else:
+                result.chain = [parts.Plain(self.app.env.say(*errors.friendly(text)))]
+
+    async def send_rest(self, event: AstrMessageEvent) -> None:
+        """The host sends the first part, with its quote and mention. These follow it."""
+        turn: Turn | None = event.get_extra(TURN)
+        while turn and turn.unsent:
+            part = turn.unsent.pop(0)
+            await asyncio.sleep(typing_seconds(part))
+            await event.send(MessageChain().message(part))
+
+    def batches(self, event: AstrMessageEvent, components: list[Any]) -> list[list[Any]]:
+        """The tool's components, shaped, as one list for each message to send."""
+        settings, adapter = event.get_extra(TURN).settings, event.get_platform_name()
+        batches: list[list[Any]] = [[]]
+        for number, component in enumerate(components, 1):
+            if text := _plain(component):
+                may_split = number == len(components) and self._fits_in_chat(event, text)
+                first, *rest = shape(text, settings, adapter, may_split=may_split)
+                batches[0].append(component | {"text": first})
+                batches += [[component | {"text": part}] for part in rest]
+            else:
+                batches[0].append(component)
+        return batches
+
+    def _reshape(self, event: AstrMessageEvent, turn: Turn, result: Any) -> None:
+        config = self._context.get_config(event.unified_msg_origin)
+        may_split = (
+            len(result.chain) == 1
+            and self._fits_in_chat(event, result.get_plain_text())
+            and not config["platform_settings"]["segmented_reply"]["enable"]
+            and not config["provider_tts_settings"]["enable"]
+        )
+        adapter, chain = event.get_platform_name(), []
+        for part in result.chain:
+            if isinstance(part, parts.Plain):
+                first, *turn.unsent = shape(part.text, turn.settings, adapter, may_split=may_split)
+                part = parts.Plain(first)  # the old one is also the model's response
+            chain.append(part)
+        result.chain = chain
+
+    def _fits_in_chat(self, event: AstrMessageEvent, text: str) -> bool:
+        """Not where a platform allows one answer a message, or the host would fold it into a card."""
+        limit = self._context.get_config(event.unified_msg_origin)["platform_settings"]
+        single = (
+            "qq_official_webhook",
+            "weixin_official_account",
+            "dingtalk",
+            "wecom_ai_bot",
+            "webchat",
+        )
+        return event.get_platform_name() not in single and len(text) <= limit["forward_threshold"]
+
+    def _becomes_picture(self, event: AstrMessageEvent, result: Any) -> bool:
+        config = self._context.get_config(event.unified_msg_origin)
+        drawn = config["t2i"] if result.use_t2i_ is None else result.use_t2i_
+        # The host measures the text with two line breaks before it.
+        return bool(drawn) and len(result.get_plain_text()) + 2 > max(
+            int(config["t2i_word_threshold"]), 50
+        )
+
+    def _will_be_answered(self, event: AstrMessageEvent) -> bool:
+        """The host's own conditions. A message that gets no reply must not cancel another's."""
+        if not event.is_at_or_wake_command or event._has_send_oper or event.call_llm:
+            return False
+        prefix = self._context.get_config(event.unified_msg_origin)["provider_settings"][
+            "wake_prefix"
+        ]
+        texts = event.message_str, event.message_obj.message_str.strip()
+        media = (parts.Image, parts.File, parts.Record, parts.Video, parts.Reply)
+        return any(text.startswith(prefix) for text in texts) and bool(
+            event.message_str.strip() or any(isinstance(p, media) for p in event.get_messages())
+        )
+
+
+def _is_failure(event: AstrMessageEvent, kind: ResultContentType, text: str) -> bool:
+    """A persona's own wording for errors is left as it is."""
+    if event.get_extra("persona_custom_error_message"):
+        return False
+    return bool(kind == ResultContentType.AGENT_RUNNER_ERROR) or (
+        kind == ResultContentType.GENERAL_RESULT and any(h in text for h in FAILURE_HEADINGS)
+    )
