@@ -1,5 +1,6 @@
 """AstrBot's handlers. It finds them only in this file; modules/ holds the behaviour."""
 
+import sys
 from typing import Any
 
 from astrbot.api.event import AstrMessageEvent, filter
@@ -25,6 +26,18 @@ class Amber(Star):
     async def listen(self, event: AstrMessageEvent) -> None:
         """记录聊天（由过滤器完成，不占用消息频率限制）"""
 
+    # First, since the host's own handlers may ask for a reply.
+    @filter.event_message_type(filter.EventMessageType.ALL, priority=sys.maxsize)
+    async def admit(self, event: AstrMessageEvent) -> None:
+        """内容守卫开启时关闭流式输出"""
+        await self.plugin.admit(event)
+
+    # Last, so that no other plugin waits for the debounce.
+    @filter.event_message_type(filter.EventMessageType.ALL, priority=-1000)
+    async def receive(self, event: AstrMessageEvent) -> None:
+        """接收图片，合并连发的消息"""
+        await self.plugin.receive(event)
+
     # Late, so that the host's group context and other plugins' parts are there to be seen.
     @filter.on_llm_request(priority=-1000)
     async def prepare(self, event: AstrMessageEvent, req: ProviderRequest) -> None:
@@ -36,9 +49,15 @@ class Amber(Star):
         """记录机器人的回复"""
         await self.plugin.finish(event, response)
 
-    @filter.after_message_sent()
+    # Late, so that other plugins see a reply whole.
+    @filter.on_decorating_result(priority=-1000)
+    async def decorate(self, event: AstrMessageEvent) -> None:
+        """守卫、分段、去除 Markdown、友好的错误提示"""
+        self.plugin.shaping.decorate(event)
+
+    @filter.after_message_sent(priority=1000)
     async def sent(self, event: AstrMessageEvent) -> None:
-        """在 /new 和 /reset 之后清空近期消息"""
+        """发出其余的分段；在 /new 和 /reset 之后清空近期消息"""
         await self.plugin.sent(event)
 
     @filter.command("mem", alias={"memory"})

@@ -118,6 +118,44 @@ CREATE TRIGGER person_deleted AFTER DELETE ON person BEGIN
 END;
 
 
+-- Images ----------------------------------------------------------------------------------------
+
+-- An image in a message. Its caption also stands in the message's text, as [图片: caption].
+-- A chat's recent 'described' rows are its cache, so a caption goes when its message does.
+CREATE TABLE image (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id    INTEGER NOT NULL REFERENCES chat,
+    message_id INTEGER NOT NULL REFERENCES message,
+    position   INTEGER NOT NULL,         -- among the message's images, from 0
+    seen_at    INTEGER NOT NULL,
+    file       TEXT NOT NULL DEFAULT '', -- AstrBot's temporary copy; Amber keeps none
+    -- held: described only if a reply needs it. waiting: queued. described, from_host, repeated:
+    -- where the caption came from. The others say why it was skipped.
+    state      TEXT NOT NULL CHECK (state IN (
+                   'held', 'waiting', 'described', 'from_host', 'repeated', 'unavailable',
+                   'too_large', 'broken', 'blank', 'over_quota', 'refused', 'failed')),
+    failures   INTEGER NOT NULL DEFAULT 0,
+    caption    TEXT NOT NULL DEFAULT '',
+    hash       BLOB,                     -- perceptual, 256 bits
+    repeat_of  INTEGER REFERENCES image, -- the look-alike whose caption it took
+    UNIQUE (message_id, position)
+);
+
+CREATE INDEX image_by_state ON image (chat_id, state, seen_at);
+CREATE INDEX image_by_original ON image (repeat_of) WHERE repeat_of IS NOT NULL;
+
+-- A look-alike may be the same picture with something blotted out, so it gives the caption back.
+CREATE TRIGGER image_deleted AFTER DELETE ON image BEGIN
+    UPDATE message SET text = replace(text, '[图片: ' || old.caption || ']', '[图片]')
+    WHERE id IN (SELECT message_id FROM image WHERE repeat_of = old.id);
+    UPDATE image SET state = 'held', caption = '', repeat_of = NULL WHERE repeat_of = old.id;
+END;
+
+CREATE TRIGGER image_follows_message AFTER DELETE ON message BEGIN
+    DELETE FROM image WHERE message_id = old.id;
+END;
+
+
 -- Memories --------------------------------------------------------------------------------------
 
 -- Something learned. A change ends the old row, so "where did she live before?" has an answer.

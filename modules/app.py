@@ -23,6 +23,7 @@ from .digest.digest import Digest
 from .memory import index, log
 from .memory.facts_section import FactsSection, SummarySection
 from .memory.graph_section import GraphSection
+from .memory.images import Images
 from .memory.question import leans_back
 from .memory.recall import Ask, Recall, Recalled
 from .memory.recent import Held, recent
@@ -64,6 +65,7 @@ class App:
         ]
         memory = Memory(self._relevance, self._background, message_line, by_day, log.add_bot_line)
         self.parts = Parts(env, Recall(env), Digest(env, sections), style, Speaker(env, memory))
+        self.images = Images(env)
         # Each is told of every logged message, in the transaction that logs it.
         self._followers: list[Callable[[Db, Logged], None]] = [
             self.parts.digest.follow,

@@ -19,9 +19,10 @@ from ..core.database import UNAVAILABLE
 from ..core.env import Env
 from ..core.language import Refusal, log
 from ..core.ports import IMPRESSION
-from . import request
+from . import images, request
 from .intake import Intake, Tap
 from .services import NAME, AstrBotHost
+from .shaping import Shaping
 
 
 class AmberTool(FunctionTool):
@@ -55,6 +56,7 @@ class Plugin:
         self.env = Env(path, config, AstrBotHost(context, config), clock)
         self.app = App(self.env)
         self.intake = Intake(context, self.app)
+        self.shaping = Shaping(context, self.app)
         log.setLevel(logging.DEBUG if self.env.settings.general.debug else logging.INFO)
 
     async def start(self) -> None:
@@ -73,14 +75,27 @@ class Plugin:
         await self.intake.drain()
         await self.app.stop()
 
+    async def admit(self, event: AstrMessageEvent) -> None:
+        if self.shaping.settings(event).guard and await self.intake.message(event):
+            event.set_extra("enable_streaming", False)  # a stream passes every hook by
+
+    async def receive(self, event: AstrMessageEvent) -> None:
+        try:
+            if message := await self.intake.message(event):
+                images.receive(self.context, self.app, event, message)
+                await self.shaping.debounce(event, message)
+        except Exception:  # the host would post it in the chat, in place of the reply
+            log.exception("A message's images or burst could not be handled")
+
     async def prepare(self, event: AstrMessageEvent, req: ProviderRequest) -> None:
         offered: set[str] = set()
         try:
             if message := await self.intake.message(event):
                 request.limit_history(req, self.env.settings.context)
-                ready = await self.app.prepare(
-                    message, req.system_prompt or "", request.held_texts(req)
-                )
+                await images.prepare(self.context, self.app, event, req, message)
+                question, earlier = self.shaping.whole_question(event, message)
+                held = request.held_texts(req) + earlier
+                ready = await self.app.prepare(question, req.system_prompt or "", held)
                 req.system_prompt, offered = ready.system_prompt, ready.tools
                 request.inject(req, ready.block, self.context.get_config(message.session))
         except (*UNAVAILABLE, Refusal, TimeoutError) as error:
@@ -90,12 +105,16 @@ class Plugin:
             for tool in tools.ALL:
                 if req.func_tool and tool.name not in offered:
                     req.func_tool.remove_tool(tool.name)
+        if message:
+            await self.shaping.begin(event, req, message)
 
     async def finish(self, event: AstrMessageEvent, response: LLMResponse) -> None:
         if (message := await self.intake.message(event)) and response.role == "assistant":
-            self.app.finish(message, response.completion_text or "")
+            text = response.completion_text or ""
+            self.app.finish(message, "" if self.shaping.withholds(event, text) else text)
 
     async def sent(self, event: AstrMessageEvent) -> None:
+        await self.shaping.send_rest(event)
         if event.get_extra("_clean_group_context_session") and (
             message := await self.intake.message(event)
         ):

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from astrbot.api.event import AstrMessageEvent
 from astrbot.api.provider import ProviderRequest
+from astrbot.api.star import Context as HostContext
 from astrbot.core.agent.message import TextPart
 
 from ..core.settings.general import Context
@@ -61,3 +63,12 @@ def inject(request: ProviderRequest, block: str, host_config: Any) -> None:
         request.extra_user_content_parts.append(TextPart(text=block).mark_as_temp())
     else:  # Dify, Coze and the like read nothing but the prompt
         request.prompt = f"{request.prompt or ''}\n\n{block}"
+
+
+async def model_can(context: HostContext, event: AstrMessageEvent, ability: str) -> bool:
+    """Whether the chat's model has "image" or "tool_use". To the host, no list means all."""
+    chosen = event.get_extra("selected_provider") or await context.get_current_chat_provider_id(
+        event.unified_msg_origin
+    )
+    listed = context.get_provider_by_id(chosen).provider_config.get("modalities")
+    return not listed or ability in listed

@@ -3,7 +3,7 @@
 from ...core.chats import Caller
 from ...core.language import Refusal, Words
 from ..parts import Parts
-from . import digest, graph, importing, memories, people, proactive, recall, status, style
+from . import digest, graph, importing, memories, people, proactive, recall, replies, status, style
 from .command import Call, Command
 
 ROOTS = {
@@ -23,6 +23,7 @@ ALL: list[Command] = [
     *status.COMMANDS,
     *style.COMMANDS,
     *proactive.COMMANDS,
+    *replies.COMMANDS,
 ]
 
 

@@ -13,6 +13,7 @@ from .learning import Digest, People
 from .option import Option, group
 from .proactive import Proactive
 from .recall import Recall
+from .replies import Images, Replies
 from .style import Style, StylePrompts
 
 
@@ -23,6 +24,8 @@ class Settings:
     graph: Graph = group(Graph, "知识图谱", "Knowledge graph")
     dream: Dream = group(Dream, "梦境整理", "The dream")
     style: Style = group(Style, "表达与黑话", "Expressions and jargon")
+    replies: Replies = group(Replies, "回复方式", "Replies")
+    images: Images = group(Images, "图片", "Images")
     digest: Digest = group(Digest, "学习", "Learning")
     people: People = group(People, "画像与印象", "Profiles and impressions")
     proactive: Proactive = group(Proactive, "主动发言", "Speaking unprompted")
