@@ -62,7 +62,8 @@ async def teach(chat, *items, check=None, **where):
 
 
 def learned(chat):
-    query = "SELECT style FROM expression WHERE review <> 'rejected' UNION SELECT term FROM jargon WHERE review <> 'rejected'"
+    query = """SELECT style FROM expression WHERE review <> 'rejected'
+               UNION SELECT term FROM jargon WHERE review <> 'rejected' """
     return {phrase for (phrase,) in chat.sql(query)}
 
 
