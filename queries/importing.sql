@@ -59,6 +59,11 @@ VALUES (:chat, :persona, :kind, :text, :keywords, :person, :confidence, :importe
         :expires_at, iif(:archived, :now, NULL))
 RETURNING id;
 
+-- name: sent_at
+-- Unscoped: ids, within the chat written to.
+SELECT m.id FROM json_each(:times) t
+CROSS JOIN message m ON m.chat_id = :chat AND m.sent_at BETWEEN t.value - 2 AND t.value + 2;
+
 -- name: find_node
 -- Unscoped: an id, within the chat written to.
 SELECT id FROM node WHERE person_id = :person AND +chat_id = :chat AND persona IN ('', :persona)

@@ -200,6 +200,7 @@ async def test_only_an_admin_in_private_imports_and_never_into_a_guessed_chat(ch
 
 async def test_a_private_qq_export_needs_the_bots_name(chat):
     export = "2026-01-13 21:05:03 阿林\n在吗\n\n2026-01-13 21:05:04 小珀\n在\n"
+    assert "私聊记录" in await imported(chat, "qq.txt", export, "--group g1")
     assert "--bot" in await imported(chat, "qq.txt", export, "--user 1")
     await imported(chat, "qq.txt", export, "--user 1 --bot 小珀")
     assert logged(chat) == [("1", AT, "在吗"), (None, AT + 1, "在")]
@@ -298,6 +299,7 @@ async def test_telegram_gets_astrbots_ids_for_groups_topics_and_people(chat):
 
 async def test_a_whole_telegram_account_gives_up_only_its_groups(chat):
     chat.host.platform_ids["tg"] = "telegram"
+    assert "私聊记录" in await imported(chat, "result.json", json.dumps(telegram("personal_chat")))
     chats = [telegram("personal_chat", 1), telegram("private_group", 2), telegram(key=3)]
     await imported(chat, "result.json", json.dumps({"chats": {"list": chats}}), "--group -2")
     assert chat.sql("SELECT external_id FROM chat WHERE platform = 'tg'") == [("-2",), ("-2#3",)]

@@ -167,6 +167,9 @@ def check_iris(chat):
 
 async def test_iris_brings_memories_graph_profiles_switches_and_untouched_settings(chat, tmp_path):
     await chat.restart(proactive={"window_size": 50})
+    (tmp_path / "config").mkdir()
+    config = tmp_path / "config/astrbot_plugin_iris_memory_config.json"
+    config.write_text(json.dumps({"isolation": {"enable_persona_isolation": True}}), "utf-8-sig")
     others.iris(tmp_path)
     await imported(chat, "iris")
 
@@ -175,6 +178,7 @@ async def test_iris_brings_memories_graph_profiles_switches_and_untouched_settin
     assert ("private 2", "卧底") in placed(chat, "profile", "value")
     assert placed(chat, "proactive", "enabled, willingness") == {("group 100", 1, "high")}
     assert chat.host.config["proactive"] == {"window_size": 50, "default_t": 45}
+    assert chat.env.settings.sharing.isolate_personas
 
 
 async def test_an_iris_backup_imports_as_its_databases_do(chat):
@@ -247,6 +251,8 @@ async def test_livingmemory_imports_alike_from_its_databases_and_exports(chat, t
     }
     assert chat.sql("SELECT text FROM message") == [("民宿订好了",)]
     assert len(chat.sql("SELECT * FROM edge")) == (form == "databases")
+    chat.sql("DELETE FROM message")
+    assert not chat.sql("SELECT * FROM memory WHERE text LIKE '团建%'")
 
 
 async def test_an_import_overrides_nothing_newer_and_revives_nothing(chat, tmp_path):

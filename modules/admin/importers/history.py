@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from ...core.clock import DAY
-from ...core.language import Refusal
+from ...core.language import Refusal, Words
 from .reading import Item, Items, Reading, Records, at_line
 from .records import Line, Name, Place, Who, place_of
 from .values import identifier, moment, text
@@ -24,6 +24,10 @@ COLUMNS = {
     "reply_to": "replyto",
     "role": "role",
 }
+_PRIVATE = Words(
+    "这是私聊记录，不能导入到群里，请改用 --user 用户ID",
+    "this is a private chat, and no group may have it; use --user ID",
+)
 _COMMAND = re.compile(r"/[a-z_]+(@\w+)?(\s|$)")
 _QQ_HEADER = re.compile(
     r"(?P<time>\d{1,4}[-/.年]\d\d?[-/.月]\d{1,4}日?\s+(?:星期.\s|周.\s)?(?:[上下]午\s?)?"
@@ -93,6 +97,10 @@ def plain(reading: Reading, rows: Items) -> Records:
 
 
 def _plain_row(reading: Reading, item: Item) -> Records:
+    if isinstance(item, list):
+        raise Refusal(
+            "这是一个数组，这样的文件请命名为 .json", "this is an array; name such a file .json"
+        )
     if not isinstance(item, dict) or not is_header(list(item)):
         raise Refusal("每条消息都要有 time 和 text", "every message needs a time and a text")
     row = {ours: item[theirs] for ours, theirs in _columns(tuple(item)).items()}
@@ -129,10 +137,10 @@ def qq(reading: Reading, lines: Iterable[str]) -> Records:
         said = text("\n".join(item["body"]))
         return [] if who in _QQ_SYSTEM else _line(reading, place, item["time"], who, said)
 
-    return reading.each(_qq_messages(lines), read, strict=True)
+    return reading.each(_qq_messages(lines, place.kind == "group"), read, strict=True)
 
 
-def _qq_messages(lines: Iterable[str]) -> Iterator[tuple[int, Item]]:
+def _qq_messages(lines: Iterable[str], is_group: bool) -> Iterator[tuple[int, Item]]:
     start, message, previous, chats = 0, dict[str, Any](), "", 0
     for number, line in enumerate((line.rstrip() for line in lines), 1):
         chats += line.startswith("消息对象") and previous.startswith("====")
@@ -143,6 +151,10 @@ def _qq_messages(lines: Iterable[str]) -> Iterator[tuple[int, Item]]:
                 "a second chat begins here; export one chat at a time",
             )
         header = _QQ_HEADER.fullmatch(line.strip())
+        if header and is_group and not (header["number"] or header["email"]):
+            if not message:  # only a private chat's export goes without ids
+                raise at_line(number, *_PRIVATE)
+            header = None
         # Without a blank line before it, an earlier time is a log that somebody pasted.
         if header and not (message and previous and _digits(line) < _digits(message["time"])):
             yield from [(start, message)] if message else []
@@ -168,6 +180,8 @@ def telegram(reading: Reading, export: Item) -> Records:
         place = place_of(prefix + identifier(chat.get("id")) if prefix and chat.get("id") else "")
         if chat is not export and (not prefix or options.group not in ("", place.id)):
             continue
+        if options.group and chat.get("type") in ("personal_chat", "bot_chat", "saved_messages"):
+            raise Refusal(*_PRIVATE)
         if chat is export and (options.group or options.user or place.kind != "group"):
             place = _chosen_place(reading)
         place = place._replace(adapter="telegram")

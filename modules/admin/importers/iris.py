@@ -65,11 +65,15 @@ def export(reading: Reading, whole: Item) -> Records:
     yield from _learning(reading, tables.get("expression_pattern", ()), tables.get("jargon", ()))
 
 
-def settings(reading: Reading, overrides: Item) -> None:
+def settings(reading: Reading, theirs: Item) -> None:
     """Amber's settings for speaking unprompted keep Iris's names."""
-    for name, value in overrides.items():
-        if (path := f"proactive.{name}") in all_options():
+    for name, value in theirs.items():
+        path = f"proactive.{name}"
+        if path in all_options() and name not in ("enabled", "provider"):
             reading.settings[path] = value
+    sections = [theirs, *(value for value in theirs.values() if isinstance(value, dict))]
+    if any(section.get("enable_persona_isolation") is True for section in sections):
+        reading.settings["sharing.isolate_personas"] = True
 
 
 def _group(value: object) -> str:
@@ -85,7 +89,7 @@ def _memory(reading: Reading, originals: dict[str, Place], row: Item) -> Records
         place = originals.get(content, place)
     who = Who(user, text(about.get("user_name") or about.get("sender_name")))
     kinds = {"dream_pattern": "pattern", "summary": "summary"}
-    memory = reading.memories[text(about.get("memory_id") or about.get("id"))] = Memory(
+    memory = reading.memories[text(about.get("memory_id") or about["id"])] = Memory(
         place,
         stored_time(about.get("timestamp") or about.get("created_time")),
         who if user and not about.get("subjectless") else None,
@@ -96,7 +100,7 @@ def _memory(reading: Reading, originals: dict[str, Place], row: Item) -> Records
         fraction(about.get("confidence")),
         stored_time(about.get("expires_at")) or None,
         "archived_at" in about,
-        (user,),
+        () if user else tuple(items(about.get("active_users"))),
     )
     yield memory
 
@@ -246,7 +250,12 @@ def _fields(place: Place, who: Who | None, row: Item) -> Records:
     for field, value in values.items():
         meta = (row.get("field_meta") or {}).get(field) or {}
         listed: Iterable[Any] = value if isinstance(value, list) else [value]
-        spelled = [" ".join(items(v.values())) if isinstance(v, dict) else v for v in listed]
+        spelled = [
+            f"{one.get('date') or ''} {one.get('description') or ''}"
+            if isinstance(one, dict)
+            else one
+            for one in listed
+        ]
         at, confidence = stored_time(meta.get("last_updated")), fraction(meta.get("confidence"))
         persona = text(row.get("persona_id"))
         yield Profile(place, at, who, text(field), items(spelled), persona, confidence)

@@ -49,8 +49,8 @@ async def run(
             await snapshots.take(env, "import")
         await env.db.flush()
         writer = await env.db.read(None, Writer, env, report.format, stage.earliest)
-        report.outcome, batches = Counter(), stage.batches(BATCH)
-        while batch := await asyncio.to_thread(lambda: next(batches, [])):
+        report.outcome = Counter()
+        while batch := await asyncio.to_thread(stage.take, BATCH):
             report.outcome += await env.db.write(None, writer.write, batch)
             if progress:
                 await progress(report.outcome.total(), report.found.total())

@@ -1,6 +1,6 @@
 """PersonaFlow, Stardust Diary, Style Learner and LivingMemory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import UTC
 from functools import partial
 
@@ -134,13 +134,11 @@ def style_learner(reading: Reading, tables: Tables) -> Records:
 def living_memory(reading: Reading, tables: Tables) -> Records:
     """Its atoms restate its documents, and are left out."""
 
-    def document(row: Item) -> Records:
-        yield from _living_document(reading, str(row["id"]), text(row["text"]), row)
+    sources = {row["memory_id"]: row["source_json"] for _, row in tables["memory_sources"]}
 
-    def sources(row: Item) -> Records:
-        if memory := reading.memories.get(str(row["memory_id"])):
-            for message in decoded(row["source_json"]) or ():
-                yield from _living_line(message, memory.place)
+    def document(row: Item) -> Records:
+        more = {"source_messages": sources.get(row["id"])}
+        return _living_document(reading, str(row["id"]), text(row["text"]), row | more)
 
     def edge(row: Item) -> Records:
         memory = reading.memories.get(str(row["source_memory_id"]))
@@ -155,7 +153,6 @@ def living_memory(reading: Reading, tables: Tables) -> Records:
 
     yield from reading.each(tables["messages"], _living_line)
     yield from reading.each(tables["documents"], document)
-    yield from reading.each(tables["memory_sources"], sources)
     yield from reading.each(tables["graph_edges"], edge)
 
 
@@ -163,11 +160,7 @@ def living_memory_export(reading: Reading, memories: Items) -> Records:
     def read(row: Item) -> Records:
         # Its CSV puts an apostrophe before a cell that a spreadsheet would take for a formula.
         content = regex.sub(r"^'(?=[-=+@])", "", text(row["content"]))
-        for record in _living_document(reading, text(row.get("original_id")), content, row):
-            yield record
-            if isinstance(record, Memory):
-                for message in decoded(row.get("source_messages")) or ():
-                    yield from _living_line(message, record.place)
+        return _living_document(reading, text(row.get("original_id")), content, row)
 
     return reading.each(memories, read)
 
@@ -184,6 +177,11 @@ def _living_document(reading: Reading, key: str, content: str, row: Item) -> Rec
         # The identity may be an alias, which anybody could take.
         is_id = owner[2].isdecimal() or owner[2] in speakers
         place = Place("private", owner[2], adapter=owner[1]) if is_id else UNPLACED
+    lines = [
+        line
+        for one in decoded(row.get("source_messages")) or ()
+        for line in _living_line(one, place)
+    ]
     topics = about.get("topics")
     memory = reading.memories[key] = Memory(
         place,
@@ -194,12 +192,13 @@ def _living_document(reading: Reading, key: str, content: str, row: Item) -> Rec
         "summary",
         " ".join(items(decoded(topics) if str(topics).startswith("[") else topics)),
         archived=about.get("status") == "archived",
-        speakers=speakers,
+        speakers=(*speakers, *(line.who.id for line in lines if line.who)),
+        source_times=tuple(line.at for line in lines),
     )
-    yield memory
+    yield from [*lines, memory]
 
 
-def _living_line(row: Item, otherwise: Place = UNPLACED) -> Records:
+def _living_line(row: Item, otherwise: Place = UNPLACED) -> Iterator[Line]:
     place = place_of_session(text(row["session_id"])) if row.get("session_id") else otherwise
     who = Who(identifier(row.get("sender_id")), text(row.get("sender_name")))
     if row.get("role") in ("user", "assistant"):

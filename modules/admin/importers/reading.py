@@ -46,15 +46,20 @@ class Reading:
             try:
                 yield from read(item)
             except (Refusal, *MISSHAPEN) as error:
-                cause = Words(
-                    f"内容不符合格式（{error!r:.80}）", f"unexpected content ({error!r:.80})"
-                )
-                problem = at_line(number, *(error.words if isinstance(error, Refusal) else cause))
+                problem = at_line(number, *cause_of(error))
                 if strict:
                     raise problem from error
                 self.unreadable += 1
                 if len(self.problems) < 3:
                     self.problems.append(in_file(self.file, problem).words)
+
+
+def cause_of(error: Exception) -> Words:
+    if isinstance(error, Refusal):
+        return error.words
+    if isinstance(error, KeyError):
+        return Words(f"缺少 {error!s:.80}", f"{error!s:.80} is missing")
+    return Words(f"读不懂（{error!s:.120}）", f"unreadable ({error!s:.120})")
 
 
 def at_line(number: int, zh: str, en: str) -> Refusal:

@@ -46,6 +46,7 @@ class Memory(NamedTuple):
     expires_at: int | None = None
     archived: bool = False
     speakers: tuple[str, ...] = ()  # the ids of those whose talk it came from
+    source_times: tuple[int, ...] = ()  # when the messages that it came from were sent
 
 
 class Node(NamedTuple):

@@ -15,6 +15,7 @@ from .reading import MISSHAPEN, Reading, Records
 FILE_BYTES = 4 << 30
 TEXT_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt")
 _IRIS = "plugin_data/astrbot_plugin_iris_memory"
+_IRIS_SETTINGS = ("config/astrbot_plugin_iris_memory_config.json", f"{_IRIS}/hidden_config.json")
 
 
 class Plugin(NamedTuple):
@@ -44,7 +45,6 @@ PLUGINS = {
             f"{_IRIS}/**/knowledge_graph.db",
             f"{_IRIS}/l3_graph/graph.db",
             f"{_IRIS}/learning/learning.db",
-            f"{_IRIS}/hidden_config.json",
         ),
     ),
     "livingmemory": Plugin(
@@ -67,7 +67,7 @@ def files_of(data: Path, plugin: str) -> list[Path]:
     """No file is opened, but for PersonaFlow's settings, which may name its database."""
     found = [path for pattern in PLUGINS[plugin].patterns for path in sorted(data.glob(pattern))]
     if plugin == "iris" and found:
-        found.insert(0, data / HOST_DATABASE)
+        found = [data / HOST_DATABASE, *found, *(data / path for path in _IRIS_SETTINGS)]
     if plugin == "personaflow":
         for config in data.glob("config/*[Pp]ersona[Ff]low*_config.json"):
             with suppress(OSError, Refusal, *MISSHAPEN), config.open(encoding="utf-8-sig") as file:
@@ -135,7 +135,7 @@ def _document(reading: Reading, path: Path, document: object) -> tuple[str, Reco
             return "history", history.plain(reading, messages)
         case dict() if iris.is_export(document):
             return "iris", iris.export(reading, document)
-        case dict() if path.name == "hidden_config.json":
+        case dict() if any(map(path.match, _IRIS_SETTINGS)):
             iris.settings(reading, document)
             return "iris", iter(())
     raise Refusal(*UNKNOWN)

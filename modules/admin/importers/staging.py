@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import batched
+from itertools import islice
 from pathlib import Path
 
 import apsw
@@ -14,7 +14,7 @@ import apsw
 from ...core.language import Refusal, Words
 from ...core.queries import Queries
 from . import sources
-from .reading import MISSHAPEN, Reading, in_file
+from .reading import MISSHAPEN, Reading, cause_of, in_file
 from .records import KINDS, UNPLACED, Line, Place, Record, Who
 from .values import EARLIEST
 
@@ -43,6 +43,7 @@ class Stage:
         self._reading, self._configured = reading, configured
         self._closing, self._lock = threading.Event(), threading.Lock()
         self._db = apsw.Connection("")  # a file that SQLite deletes, even after a crash
+        self._cursor: apsw.Cursor | None = None
         SQL.create.run(self._db)
 
     def fill(self, paths: list[Path]) -> None:
@@ -53,18 +54,16 @@ class Stage:
                 try:
                     with sources.opened(reading, path) as (report.format, records), self._db:
                         self._db.executemany(SQL.add.sql, self._rows(records))
-                except Refusal as refusal:
-                    raise in_file(path.name, refusal) from refusal
-                except (OSError, apsw.Error, *MISSHAPEN) as error:
-                    cause = Refusal(f"读取失败（{error!r:.120}）", f"unreadable ({error!r:.120})")
-                    raise in_file(path.name, cause) from error
+                except (Refusal, OSError, apsw.Error, *MISSHAPEN) as error:
+                    raise in_file(path.name, Refusal(*cause_of(error))) from error
         report.unreadable, report.problems = reading.unreadable, reading.problems
 
-    def batches(self, size: int) -> Iterator[list[tuple[Place, Record]]]:
-        """Kind by kind and chat by chat, oldest first, each record with its full place."""
-        places = list(self.report.chats)
-        for rows in batched(self._db.execute(SQL.in_order.sql), size):
-            yield [(places[chat], pickle.loads(record)) for chat, record in rows]
+    def take(self, size: int) -> list[tuple[Place, Record]]:
+        """The next records with their full places: kind by kind, chat by chat, oldest first."""
+        with self._lock:
+            self._cursor = self._cursor or self._db.execute(SQL.in_order.sql)
+            places, rows = list(self.report.chats), islice(self._cursor, size)
+            return [(places[chat], pickle.loads(record)) for chat, record in rows]
 
     def close(self) -> None:
         self._closing.set()

@@ -162,6 +162,9 @@ class Writer:
             # The name beside a memory is not to be trusted as much as one beside a message.
             who = memory.who if memory.who and memory.who.id else None
             known[key] = SQL.add_memory.value(db, **row, person=self._see(db, who, 0))
+            # So that erasing a speaker erases the memory too.
+            sources = SQL.sent_at.column(db, chat=self._chat, times=memory.source_times)
+            chats.cite(db, "memory", known[key], sources)
 
     def _node(self, db: Db, node: Node) -> int:
         label = LABELS.get(node.label.lower(), "Concept")
