@@ -103,7 +103,7 @@ async def test_files_import_alike_however_they_were_saved(chat, name, content):
         ("a.csv", "", "no header"),
         ("a.csv", CSV + "x" * 3_000_000, "line 5: one record is longer"),
         ("a.jsonl", JSONL + '\n{"time": 1,', "line 4: the JSON is broken"),
-        ("a.jsonl", JSONL + "\n[1]", "line 4: every message needs"),
+        ("a.jsonl", JSONL + "\n{}", "line 4: every message needs"),
         ("a.jsonl", JSONL + "\n" + "[" * 40 + "]" * 40, "line 4: nested deeper than 32"),
         ("a.json", "[" * 500_000, "line 1: nested deeper"),
         ("a.json", '{"a":' * 500_000, "line 1: nested deeper"),

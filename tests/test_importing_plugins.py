@@ -278,6 +278,17 @@ async def test_an_import_overrides_nothing_newer_and_revives_nothing(chat, tmp_p
     assert chat.sql("SELECT enabled, willingness FROM proactive") == [(0, "low")]
 
 
+async def test_a_repeat_after_dreaming_adds_nothing(chat, tmp_path):
+    plan = others.iris_memory(
+        "m1", "阿林明天去看牙", "100", "1", timestamp="2025-10-09T12:00:00+08:00"
+    )
+    path = others.database(tmp_path / "metadata.db", memories=[plan])
+    await imported(chat, path)
+    await chat.settle(days=2)
+    assert "新增 0 条" in await imported(chat, path)
+    assert chat.sql("SELECT text FROM memory") == [("阿林2025年10月10日去看牙",)]
+
+
 async def test_a_group_that_amber_has_only_listened_to_takes_iris_switch(chat, tmp_path):
     chat.say("1", "有人知道周末去哪吗？", group="100")
     await chat.settle()

@@ -58,9 +58,11 @@ def test_iris_is_noticed_previewed_imported_and_recalled(host):
     add_preferences(host, {})
     assert (host.data / "data_v4.db-wal").exists()
 
-    host.ask(1, "我对什么过敏，又在面试哪家公司？", 100, name="阿林")
+    host.ask(1, "我对什么过敏？", 100, name="阿林")
     given = host.model.last_reply_request.text
-    assert "阿林对芒果过敏" in given and "护士" in given and "星海" not in given
+    assert "阿林对芒果过敏" in given and "护士" in given
+    host.ask(1, "我在面试哪家公司？", 100)
+    assert "星海" not in host.model.last_reply_request.text
     host.ask(1, "我在面试哪家公司？", None)
     assert "阿林在面试星海公司" in host.model.last_reply_request.text
 

@@ -195,7 +195,8 @@ def _living_document(reading: Reading, key: str, content: str, row: Item) -> Rec
         speakers=(*speakers, *(line.who.id for line in lines if line.who)),
         source_times=tuple(line.at for line in lines),
     )
-    yield from [*lines, memory]
+    yield from lines
+    yield memory
 
 
 def _living_line(row: Item, otherwise: Place = UNPLACED) -> Iterator[Line]:

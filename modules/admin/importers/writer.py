@@ -7,7 +7,7 @@ from ...core import chats
 from ...core.env import Env
 from ...core.queries import Db
 from ...core.text import clip
-from ...memory import graph, index
+from ...memory import facts, graph, index
 from ...people import profiles, vocabulary
 from ...style import emotions, phrases, store
 from .messages import SQL, Logged
@@ -151,17 +151,20 @@ class Writer:
             self._memories = {self._chat: {hash((said, about)): key for key, said, about in rows}}
         return self._memories[self._chat]
 
-    def _memory_key(self, db: Db, memory: Memory) -> int:
-        subject = self._person(db, memory.who) if memory.who and memory.who.id else None
-        return hash((clip(memory.text, TEXT_CHARACTERS), subject))
+    def _fact(self, db: Db, memory: Memory) -> facts.Fact:
+        """With its dates anchored, or a dream would reword it and the next import repeat it."""
+        subject = self._see(db, memory.who, 0) if memory.who and memory.who.id else None
+        said, at = clip(memory.text, TEXT_CHARACTERS), self._row(memory)["at"]
+        fact = facts.Fact(
+            self._chat, memory.persona, said, at, self._source, memory.kind, subject_id=subject
+        )
+        return facts.dated(fact, self._env.clock)
 
     def _memory(self, db: Db, memory: Memory) -> None:
-        known, key = self._known_memories(db), self._memory_key(db, memory)
-        if key not in known:
-            row = self._row(memory) | {"text": clip(memory.text, TEXT_CHARACTERS)}
-            # The name beside a memory is not to be trusted as much as one beside a message.
-            who = memory.who if memory.who and memory.who.id else None
-            known[key] = SQL.add_memory.value(db, **row, person=self._see(db, who, 0))
+        known, fact = self._known_memories(db), self._fact(db, memory)
+        if (key := hash((fact.text, fact.subject_id))) not in known:
+            row = self._row(memory) | {"text": fact.text, "person": fact.subject_id}
+            known[key] = SQL.add_memory.value(db, **row)
             # So that erasing a speaker erases the memory too.
             sources = SQL.sent_at.column(db, chat=self._chat, times=memory.source_times)
             chats.cite(db, "memory", known[key], sources)
@@ -172,7 +175,8 @@ class Writer:
         return int(SQL.find_node.value(db, **row) or SQL.add_node.value(db, **row))
 
     def _edge(self, db: Db, edge: Edge) -> None:
-        memory = edge.memory and self._known_memories(db).get(self._memory_key(db, edge.memory))
+        fact = self._fact(db, edge.memory) if edge.memory else None
+        memory = fact and self._known_memories(db).get(hash((fact.text, fact.subject_id)))
         row = self._row(edge) | {
             "source": self._node(db, edge.source),
             "target": self._node(db, edge.target),
