@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from os.path import commonprefix
 
 from ..core.chats import Names
 from ..core.env import Env
@@ -106,7 +105,7 @@ def _things_in(db: Db, text: str) -> list[int]:
     starts = {
         start
         for run, word in words(text)
-        for start in (pieces(run) if run else [commonprefix([word, stem(word)]) or word])
+        for start in (pieces(run) if run else [word[: max(len(stem(word)) - 1, 3)]])
     }
     said = set(terms(text))
     found = [
