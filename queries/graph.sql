@@ -33,18 +33,23 @@ CROSS JOIN visible_memory m ON m.id = e.item_id
 WHERE m.kind NOT IN ('summary', 'pattern');
 
 -- name: starting_with
--- The shortest names come first, so a common beginning does not hide them.
+-- A single character must be the whole name. Here and in `walk`, ids pass through a JSON array
+-- because with `id IN (...)` the planner reads the chat's every row.
 SELECT DISTINCT n.id, n.name FROM sight s CROSS JOIN json_each(:starts) p
-CROSS JOIN visible_node n ON n.id IN (
-    SELECT id FROM visible_node
-    WHERE chat_id = s.chat_id AND name COLLATE NOCASE BETWEEN p.value AND p.value || char(0x10FFFF)
-    ORDER BY name COLLATE NOCASE LIMIT 30)
+CROSS JOIN json_each((SELECT json_group_array(id) FROM (
+    SELECT id FROM visible_node WHERE chat_id = s.chat_id
+    AND name COLLATE NOCASE BETWEEN p.value AND p.value || iif(length(p.value) > 1, char(0x10FFFF), '')
+    ORDER BY name COLLATE NOCASE LIMIT 20))) i
+CROSS JOIN visible_node n ON n.id = i.value
 WHERE s.area = 'memory' AND n.person_id IS NULL;
 
 -- name: containing
 -- Reads every node in sight, so it is for searches that were asked for.
 SELECT n.* FROM sight s CROSS JOIN visible_node n ON s.area = 'memory' AND n.chat_id = s.chat_id
-WHERE instr(lower(n.name || ' ' || n.text), lower(:text)) AND :label IN ('', lower(n.label))
+WHERE instr(lower(n.text || ' ' || ifnull(
+        (SELECT name FROM visible_member WHERE chat_id = n.chat_id AND person_id = n.person_id), n.name)),
+    lower(:text))
+  AND :label IN ('', lower(n.label))
 ORDER BY length(n.name) * (:text <> ''), n.id DESC LIMIT :limit;
 
 -- name: of_people
@@ -70,10 +75,11 @@ walk (node, edge, hop, score) AS (
     SELECT value, NULL, 0, 2.0 FROM json_each(:seeds)
     UNION
     SELECT e.source_id + e.target_id - w.node, e.id, w.hop + 1, w.score * e.weight / 2
-    FROM walk w CROSS JOIN visible_edge e ON e.id IN (
+    FROM walk w CROSS JOIN json_each((SELECT json_group_array(id) FROM (
         SELECT * FROM (SELECT id FROM live WHERE source_id = w.node ORDER BY weight DESC, id DESC LIMIT :fan)
         UNION ALL
-        SELECT * FROM (SELECT id FROM live WHERE target_id = w.node ORDER BY weight DESC, id DESC LIMIT :fan))
+        SELECT * FROM (SELECT id FROM live WHERE target_id = w.node ORDER BY weight DESC, id DESC LIMIT :fan)))) i
+    CROSS JOIN visible_edge e ON e.id = i.value
     WHERE w.hop < :hops
 ),
 best AS (

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..core.chats import Names
 from ..core.env import Env
 from ..core.queries import Db, Row
 from ..core.stopwords import topic_terms
-from ..core.terms import pieces, stem, terms, words
+from ..core.terms import stem, terms, words
 from ..core.text import clip, fit, quote
 from .graph import SQL
 from .question import shorten
@@ -102,11 +103,13 @@ def search(db: Db, env: Env, names: Names, query: str, label: str = "", hops: in
 
 def _things_in(db: Db, text: str) -> list[int]:
     """The nodes whose whole names are in a text, the longest name first."""
+    found_words = words(text)
+    # Longer beginnings tell apart the many names that may share a short one.
     starts = {
-        start
-        for run, word in words(text)
-        for start in (pieces(run) if run else [word[: max(len(stem(word)) - 1, 3)]])
+        run[at : at + n] for run, _ in found_words for at in range(len(run)) for n in (1, 2, 4)
     }
+    starts.update(word[: max(len(stem(word)) - 1, 3)] for _, word in found_words if word)
+    starts.update(f"{a} {b}" for (_, a), (_, b) in pairwise(found_words) if a and b)
     said = set(terms(text))
     found = [
         (-len(name), node)
