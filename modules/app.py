@@ -21,6 +21,7 @@ from .core.queries import Db, Row
 from .core.visibility import Viewer
 from .digest.digest import Digest
 from .memory import index, log
+from .memory.dream import Dream
 from .memory.facts_section import FactsSection, SummarySection
 from .memory.graph_section import GraphSection
 from .memory.images import Images
@@ -64,7 +65,9 @@ class App:
             style,
         ]
         memory = Memory(self._relevance, self._background, message_line, by_day, log.add_bot_line)
-        self.parts = Parts(env, Recall(env), Digest(env, sections), style, Speaker(env, memory))
+        self.parts = Parts(
+            env, Recall(env), Digest(env, sections), Dream(env), style, Speaker(env, memory)
+        )
         self.images = Images(env)
         # Each is told of every logged message, in the transaction that logs it.
         self._followers: list[Callable[[Db, Logged], None]] = [
@@ -248,6 +251,7 @@ class App:
         # Settings may have been mended since a job failed or met the cap.
         jobs.SQL.clear_waits.run(db)
         self.parts.digest.resume(db)
+        self.parts.dream.resume(db)
         self._review.resume(db)
         self.parts.speaker.resume(db)
         self.parts.recall.vectors.wake(db)

@@ -3,7 +3,19 @@
 from ...core.chats import Caller
 from ...core.language import Refusal, Words
 from ..parts import Parts
-from . import digest, graph, importing, memories, people, proactive, recall, replies, status, style
+from . import (
+    digest,
+    dream,
+    graph,
+    importing,
+    memories,
+    people,
+    proactive,
+    recall,
+    replies,
+    status,
+    style,
+)
 from .command import Call, Command
 
 ROOTS = {
@@ -18,6 +30,7 @@ ALL: list[Command] = [
     *people.COMMANDS,
     *digest.COMMANDS,
     *graph.COMMANDS,
+    *dream.COMMANDS,
     *importing.COMMANDS,
     *recall.COMMANDS,
     *status.COMMANDS,
