@@ -190,6 +190,7 @@ async def test_only_an_admin_in_private_imports_and_never_into_a_guessed_chat(ch
     assert "管理员" in await chat.command("lin", "/mem import", group="")
     assert "私聊" in await chat.command(ADMIN, "/mem import")
     assert "找不到" in await chat.command(ADMIN, "/mem import nothing.csv --yes", group="")
+    assert "找不到" in await chat.command(ADMIN, f"/mem import {'x' * 999}", group="")
     assert "用法" in await chat.command(ADMIN, "/mem import a.csv --gruop 1", group="")
     assert "--group" in await imported(chat, "qq.txt", QQ, "")
     assert "10012" in await imported(chat, "qq.txt", QQ, "--user 10011")

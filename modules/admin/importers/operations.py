@@ -1,7 +1,6 @@
 """Finding, previewing and importing a source: a plugin's name, or a file's path."""
 
 import asyncio
-import os
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -13,7 +12,7 @@ from ...core.settings import all_options
 from .. import snapshots
 from .messages import SQL
 from .reading import Options, Reading
-from .sources import PLUGINS, files_of
+from .sources import PLUGINS, existing, files_of
 from .staging import Report, Stage
 from .values import identifier
 from .writer import BATCH, Writer
@@ -65,8 +64,7 @@ def locate(env: Env, source: str) -> list[Path]:
     if source.lower() in PLUGINS:
         paths = files_of(data, source.lower())
     else:
-        places = (env.db.path.parent / source, data / source)
-        paths = [path for path in places if os.path.isfile(path)][:1]  # noqa: PTH113  # never raises
+        paths = existing([env.db.path.parent / source, data / source])[:1]
     if not paths:
         raise Refusal(
             f"找不到 {source}。文件请放在 {env.db.path.parent} 里，或者写出完整路径。",

@@ -1,6 +1,7 @@
 """Where other plugins keep their data, and which format a file has."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -73,7 +74,12 @@ def files_of(data: Path, plugin: str) -> list[Path]:
             with suppress(OSError, Refusal, *MISSHAPEN), config.open(encoding="utf-8-sig") as file:
                 _, chosen = next(files.JsonFile(file).sequence())
                 found.insert(0, data.parent / chosen["database_path"])
-    return [path for path in dict.fromkeys(found) if path.is_file()]
+    return existing(dict.fromkeys(found))
+
+
+def existing(paths: Iterable[Path]) -> list[Path]:
+    # Path.is_file raises on a name that is too long, or a folder that is closed to us.
+    return list(filter(os.path.isfile, paths))
 
 
 @contextmanager
