@@ -21,7 +21,7 @@ PURPOSE = "digest"
 HARMLESS = "<chat>\n1 u1: hello\n</chat>"
 MOST_FAILURES = 32  # in one search; enough to single out about four messages in a hundred
 REJECTED = (Filtered, Declined)
-_PLACEHOLDER = re.compile(r"\[(图片|表情|语音|视频|文件|转发|卡片|位置)\]")
+_PLACEHOLDER = re.compile(r"\[(图片|表情|语音|视频|文件|转发|卡片|位置)(: [^\]]*)?\]")
 
 
 class Attempt:

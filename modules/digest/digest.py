@@ -40,6 +40,7 @@ class Digest:
         """The sections are asked for, and applied, in their order."""
         self._env, self._sections = env, sections
         self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._heard: dict[int, int] = {}  # messages delivered late do not make a chat quiet
         env.jobs.register(JOB, self._run)
         env.jobs.register(HISTORY_JOB, self._run_history)
 
@@ -53,7 +54,8 @@ class Digest:
         full = count == settings.batch_messages
         ready = full or (not logged.person_id and self._impression_due(db, chat))
         wait = 0 if ready else settings.idle_minutes * MINUTE
-        jobs.schedule(db, JOB, chat, at=self._env.clock.now() + wait)
+        self._heard[chat] = now = self._env.clock.now()
+        jobs.schedule(db, JOB, chat, at=now + wait)
 
     def resume(self, db: Db) -> None:
         for chat in SQL.chats_waiting.column(db):
@@ -102,7 +104,7 @@ class Digest:
             return None
         if count == settings.batch_messages or self._impression_due(db, chat):
             return now
-        return int(latest + settings.idle_minutes * MINUTE)
+        return int(max(latest, self._heard.get(chat, 0)) + settings.idle_minutes * MINUTE)
 
     async def _run(self, chat: int) -> int | None:
         due_at = await self._env.db.read(None, self._due_at, chat) if self.enabled else None

@@ -37,7 +37,7 @@ to it; do not repeat that. Omit it for mere small talk."""
 KINDS = ("fact", "state", "plan", "event")
 MOST_ITEMS = 30
 NOTE_TOKENS = 600
-CANDIDATES = 60  # notes read for each subject
+CANDIDATES = 1500  # notes read, shared among the subjects
 LEAST_CONFIDENCE = 0.5
 
 
@@ -53,12 +53,11 @@ class FactsSection:
         said = [(line.person_id, topic_terms(line.text[:2000])) for line in batch.lines.values()]
         anyone = {term for _, terms in said for term in terms}
         began = min((line.sent_at for line in batch.lines.values()), default=0)
+        limit = CANDIDATES // (len(batch.people) + 1)
         ranked = []
         for subject in (None, *batch.people.values()):
             own = {term for person, terms in said if person and person == subject for term in terms}
-            rows = SQL.about.rows(
-                db, chat=batch.chat_id, subject=subject, at=began, limit=CANDIDATES
-            )
+            rows = SQL.about.rows(db, chat=batch.chat_id, subject=subject, at=began, limit=limit)
             for row in rows:
                 terms = set(topic_terms(f"{row['text']} {row['keywords']}"))
                 shared = (2 * len(terms & own) + len(terms & anyone)) / (len(terms) + 3)
