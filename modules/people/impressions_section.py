@@ -20,7 +20,7 @@ favour: the change in its liking, -20 to 20; ordinary talk is 3."""
 
 MOST_PEOPLE = 5  # in one batch; the others stay due
 MOST_CHANGE = 20
-PERSONA_TOKENS = 400
+PERSONA_TOKENS = 200  # its opening is enough to catch the voice
 EARLIER_TOKENS = 900  # of exchanges from before the batch, shared among the people
 
 
@@ -41,7 +41,7 @@ class ImpressionsSection:
             handle, so_far = batch.handle(person), standing(db, person).describe()
             lines.append(f"{handle}, so far: {so_far or 'nothing'}")
             earlier = [
-                f" earlier, {handle}: {_short(row['text'], 50)} | bot: {_short(row['answer'], 25)}"
+                f"- said earlier: {_short(row['text'], 50)} | bot: {_short(row['answer'], 15)}"
                 for row in exchanges
                 if row["id"] not in shown
             ]
