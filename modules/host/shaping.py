@@ -149,15 +149,12 @@ class Shaping:
                 event.clear_result()
             elif not self._becomes_picture(event, result):
                 self._reshape(event, turn, result)
-        elif turn.settings.friendly_errors and _is_failure(event, kind, text):
-            # Nobody is waiting for an answer, or the model kept quiet by saying nothing at all.
-            if (
-                turn.said
-                or not turn.message.to_bot
-                or (turn.guarded and "EmptyModelOutput" in text)
-            ):
+        elif _is_failure(event, kind, text):
+            # To the host, a guarded model that has nothing more to say has failed.
+            finished = turn.guarded and (turn.said or "EmptyModelOutput" in text)
+            if finished or (turn.settings.friendly_errors and not turn.message.to_bot):
                 event.clear_result()
-            else:
+            elif turn.settings.friendly_errors:
                 result.chain = [parts.Plain(self.app.env.say(*errors.friendly(text)))]
 
     async def send_rest(self, event: AstrMessageEvent) -> None:

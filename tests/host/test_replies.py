@@ -148,6 +148,22 @@ def test_the_full_preset_speaks_only_through_the_tool_and_logs_only_that(host):
     assert bool(host.model.last_reply_request.body.get("stream")) == host.streaming
 
 
+def test_under_the_guard_an_empty_answer_is_silence_and_a_failure_is_friendly(host):
+    configure(host, guard=True)
+    answer(host, "", "", "", RuntimeError("secret-detail"))  # the host tries three times
+    host.say(1, "沉默吧", 209, to_bot=True)
+    wait_for(lambda: asked(host, "沉默吧"))
+    host.say(2, "出错吧", 209, to_bot=True)
+    assert wait_for(lambda: posted(host, 209)) == ["这条消息我处理不了，换个说法试试？"]
+
+
+def test_an_unprompted_message_loses_its_markdown(host):
+    host.model.chat = lambda request: '{"action": "speak", "message": "**周末**去哪玩"}'
+    host.say(1, "早", 210)
+    host.ask(ADMIN, "/iris_reply enable", 210)
+    assert host.ask(ADMIN, "/iris_reply initiate", 210) == "周末去哪玩"
+
+
 def test_commands_and_other_plugins_are_left_as_they_are(host):
     configure(host, guard=True, debounce=30, split=True)
     answer(host, "**原样** 的译文")
@@ -213,3 +229,16 @@ def test_splitting_stands_aside_for_the_hosts_own(tmp_path):
     with RealHost(tmp_path, host=settings, plugin={"replies": {"split": True}}) as host:
         answer(host, LONG)
         assert host.ask(1, "讲讲") == "".join(PARTS)
+
+
+def test_streaming_that_the_platform_turns_off_is_shaped_and_unasked_errors_are_silent(tmp_path):
+    streaming = {"streaming_response": True, "unsupported_streaming_strategy": "turn_off"}
+    always = {"active_reply": {"enable": True, "possibility_reply": 1.0}}
+    settings = {"provider_settings": streaming, "provider_ltm_settings": always}
+    with RealHost(tmp_path, host=settings) as host:
+        answer(host, "**一**", RuntimeError("secret-detail"), "**二**")
+        host.ask(1, "在吗")
+        host.say(2, "没人叫它")
+        wait_for(lambda: asked(host, "没人叫它"))
+        host.ask(1, "还在吗")
+        assert posted(host, 100) == ["一", "二"]

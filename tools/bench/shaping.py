@@ -1,6 +1,7 @@
 """How the time of splitting and Markdown removal grows with the length of hostile input."""
 
 import itertools
+import time
 import timeit
 from collections.abc import Callable
 from functools import partial
@@ -28,7 +29,7 @@ PROBE, SHORT, LONG, WORST = 4000, 25_000, 400_000, 12
 def seconds(step: Callable[[str], object], shape: tuple[str, str], length: int, runs: int) -> float:
     head, unit = shape
     text = head + unit * (length // len(unit)) + "!x"
-    return min(timeit.repeat(lambda: step(text), number=1, repeat=runs))
+    return min(timeit.repeat(lambda: step(text), timer=time.process_time, number=1, repeat=runs))
 
 
 def main() -> None:
