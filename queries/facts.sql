@@ -1,6 +1,11 @@
 -- name: same
-SELECT id FROM visible_memory
-WHERE chat_id = :chat_id AND text = :text AND subject_id IS :subject_id AND speaker_id IS :speaker_id
+SELECT id FROM (
+    SELECT * FROM visible_memory WHERE subject_id = :subject_id AND +chat_id = :chat_id
+    UNION ALL
+    SELECT * FROM visible_memory
+    WHERE :subject_id IS NULL AND subject_id IS NULL AND chat_id = :chat_id AND said_at > :said_at - 90 * 86400
+)
+WHERE text = :text AND speaker_id IS :speaker_id
   AND ended_at IS NULL AND archived_at IS NULL AND (expires_at IS NULL OR expires_at > :said_at)
   AND (kind NOT IN ('event', 'summary') OR abs(said_at - :said_at) < 86400);
 

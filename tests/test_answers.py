@@ -98,7 +98,15 @@ def test_orders_are_not_statements(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["是汤圆的主人", "不能吃辣", "周五前必须交报告", "can't swim", "has a master's in AI"]
+    "text",
+    [
+        "是汤圆的主人",
+        "不能吃辣",
+        "小波说抱歉，周六不能来",
+        "周五前必须交报告",
+        "can't swim",
+        "has a master's in AI",
+    ],
 )
 def test_ordinary_facts_are(text):
     assert as_statement(text, 100) == text

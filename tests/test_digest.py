@@ -9,6 +9,7 @@ from digest_chats import current, digest, fact, go_quiet
 
 from modules.core.ports import Persona
 from modules.core.text import count_tokens
+from tools.bench import cost
 
 GOOD = json.dumps({"facts": [fact("u1", "likes tea", 1)]})
 FILTER = RuntimeError("400 data_inspection_failed: input may contain inappropriate content")
@@ -158,6 +159,13 @@ async def test_five_thousand_messages_take_fifty_digests(chat):
     chat.chatter(5000)
     await chat.settle()
     assert len(digests(chat)) == 50 and len(chat.host.calls) <= 60
+
+
+async def test_a_busy_groups_second_day_stays_within_its_cost():
+    _, (blocking, ledger) = await cost.measure(days=2)
+    purposes, calls, tokens = zip(*ledger, strict=True)
+    assert {"digest", "dream", "style_check"} <= set(purposes) and not blocking
+    assert sum(calls) <= 20 and sum(tokens) <= 65_000
 
 
 async def test_at_the_cap_learning_waits_across_restarts_and_recall_goes_on(chat):

@@ -85,7 +85,16 @@ async def test_nobody_can_end_or_take_over_what_another_said_of_themselves(chat)
     assert current(chat) == ["lives in Wuhan"]
 
 
-@pytest.mark.parametrize(("reply", "kept"), [("nice weather today", []), ("yes", ["is a nurse"])])
+@pytest.mark.parametrize(
+    ("reply", "kept"),
+    [
+        ("nice weather", []),
+        ("对不起", []),
+        ("是吗？", []),
+        ("yes", ["is a nurse"]),
+        ("对啊", ["is a nurse"]),
+    ],
+)
 async def test_the_bots_guess_is_a_fact_only_once_confirmed(chat, reply, kept):
     await chat.ask("lin", "guess my job", "you're a nurse, right?")
     chat.say("lin", reply)
@@ -183,7 +192,8 @@ async def test_a_cold_and_an_exam_pass_but_a_birthday_stays(chat):
     ("said", "item", "text", "at"),
     [
         ("dentist tomorrow", {"text": "dentist tomorrow"}, "dentist 2026-03-04", "04 Wed 00:00"),
-        ("明天下午三点看牙", {"text": "明天下午看牙", "date": "2026-03-07 15:00"}, "2026年3月4日下午看牙", "04 Wed 15:00"),
+        ("明天下午三点看牙", {"text": "明天下午看牙", "date": "2026-03-07 15:00"},
+         "2026年3月4日下午看牙", "04 Wed 15:00"),
         ("dentist tomorrow", {"text": "dentist", "date": "2026-03-07"}, "dentist (2026-03-04)", "04 Wed 00:00"),
         ("月底看牙", {"text": "月底看牙", "date": "2026-03-31"}, "月底看牙 (2026-03-31)", "31 Tue 00:00"),
     ],

@@ -19,7 +19,7 @@ _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{},]|[^"\[\]{},]+', re.DOTALL)
 _DECLINING = re.compile(
     r"\b(I|we)(['’]m| am)? (can['’]?t|cannot|can not|won['’]t|unable to|not able to) "
     r"(help|assist|comply|process|provide|summari[sz]e|continue|fulfil|do that)|^as an AI\b"
-    r"|(抱歉|对不起|作为.{0,6}(AI|人工智能|模型)).{0,30}(无法|不能|不便)"
+    r"|^(你好，|很|非常|十分)?(抱歉|对不起|作为.{0,6}(AI|人工智能|模型)).{0,30}(无法|不能|不便)"
     r"|^(你好，)?我(暂时|还)?(无法|不能)(回答|提供|给到|协助|处理|总结|满足)|换个话题(再)?聊",
     re.IGNORECASE,
 )

@@ -10,8 +10,8 @@ from .stopwords import topic_terms
 
 _HANDLE = re.compile(r"(?<![A-Za-z\d])u\d+(?![A-Za-z\d])")
 _AGREEMENT = re.compile(
-    r"(@\S+ )?(是|对|嗯|没错|好|行|可以|[+＋]1|算我|我也|俺也"
-    r"|(yes|yeah|yep|yup|right|correct|exactly|sure|ok|okay|same|me too|I am|I do|I['’]m in)\b)",
+    r"(@\S+ )?\W*(哈*[是对嗯好行]+[的啊呀滴哒呢]?|没错|确实|可以|同意|1|算我\w*|[我俺]也\w*|我来|yes|yeah"
+    r"|yep|yup|right|true|correct|exactly|agreed|sure|ok|okay|same|me too|I['’]m in)\b(?![?？])",
     re.IGNORECASE,
 )
 
