@@ -16,7 +16,7 @@ FROM memory WHERE :item = 'memory' AND id = :id AND archived_at IS NULL;
 
 -- name: take_entry
 -- Unscoped: writes only.
-DELETE FROM entry WHERE item = :item AND item_id = :id RETURNING key, sitting;
+DELETE FROM entry WHERE item = :item AND item_id = :id RETURNING key, traits;
 
 -- name: drop_derived
 DELETE FROM entry_terms WHERE rowid = :key;
@@ -25,12 +25,12 @@ DELETE FROM vector_signs WHERE key = :key;
 
 -- name: last_entry
 -- Unscoped: positions only.
-SELECT key, sitting, said_at FROM entry WHERE key BETWEEN :shelf AND :shelf + 0xFFFFFFFF
+SELECT key, said_at FROM entry WHERE key BETWEEN :shelf AND :shelf + 0xFFFFFFFF
 ORDER BY key DESC LIMIT 1;
 
 -- name: add_entry
-INSERT INTO entry (key, item, item_id, person_id, persona, said_at, sitting, tokens)
-VALUES (:key, :item, :id, :person_id, :persona, :said_at, :sitting, :tokens);
+INSERT INTO entry (key, item, item_id, person_id, persona, said_at, traits, topics, tokens)
+VALUES (:key, :item, :id, :person_id, :persona, :said_at, :traits, :topics, :tokens);
 
 -- name: add_terms
 INSERT INTO entry_terms (rowid, terms) VALUES (:key, :terms);

@@ -5,34 +5,100 @@ SELECT total((SELECT key & 0xFFFFFFFF FROM entry WHERE key BETWEEN s.chat_id << 
 FROM sight s WHERE s.area = 'memory';
 
 -- name: postings
--- The newest entries in each chat that hold a term. Terms have no quotes in them.
-SELECT (SELECT json_group_array(json_array(key, sitting, tokens)) FROM (
-    SELECT e.key, e.sitting, e.tokens FROM entry_terms t CROSS JOIN visible_entry e ON e.key = t.rowid
-    WHERE entry_terms MATCH '"' || :term || '"' || ifnull(' "p' || s.person_id || '"', '')
-      AND t.rowid BETWEEN s.chat_id << 33 AND (s.chat_id + 1 << 33) - 1
+-- For each chat in sight, the newest keys that match. They are only counted and scored: whatever
+-- is shown passes through visible_entry first.
+SELECT (SELECT json_group_array(rowid) FROM (
+    SELECT t.rowid FROM entry_terms t
+    WHERE entry_terms MATCH iif(s.person_id IS NULL, :match, '(' || :match || ') AND p' || s.person_id)
+      AND t.rowid BETWEEN max(s.chat_id << 33, :low) AND min((s.chat_id + 1 << 33) - 1, :high)
+      AND (s.persona IS NULL OR EXISTS (SELECT 1 FROM visible_entry WHERE key = t.rowid))
     ORDER BY t.rowid DESC LIMIT :limit))
-FROM sight s WHERE s.area = 'memory';
+FROM sight s WHERE s.area = 'memory' AND s.chat_id BETWEEN :low >> 33 AND :high >> 33;
 
 -- name: entries
-SELECT e.key, e.item, e.item_id, e.person_id, e.said_at, e.sitting, e.tokens
+SELECT e.key, e.item, e.item_id, e.person_id, e.said_at, e.traits, e.topics, e.tokens
 FROM json_each(:keys) k CROSS JOIN visible_entry e ON e.key = k.value;
 
 -- name: terms
-SELECT t.terms FROM visible_entry e CROSS JOIN entry_terms t ON t.rowid = e.key WHERE e.key = :key;
+SELECT e.key, t.terms FROM json_each(:keys) k CROSS JOIN visible_entry e ON e.key = k.value
+CROSS JOIN entry_terms t ON t.rowid = e.key;
 
--- name: in_span
--- An even sample of a stretch of time. Unscoped: `entry` only turns visible ids into keys.
-WITH line AS (
-    SELECT m.id, row_number() OVER (ORDER BY m.sent_at) - 1 AS number, count(*) OVER () AS total
-    FROM sight s CROSS JOIN visible_message m ON s.area = 'memory' AND m.chat_id = s.chat_id
-    WHERE m.sent_at >= :start AND m.sent_at < :end
+-- name: span_keys
+-- For each chat in sight, the keys of the first and last message of a span of time.
+-- Unscoped: positions only.
+SELECT min(a.key, z.key), max(a.key, z.key) FROM sight s
+CROSS JOIN entry a ON a.item = 'message' AND a.item_id = (
+    SELECT id FROM message WHERE chat_id = s.chat_id AND sent_at >= :span ->> 0 AND sent_at < :span ->> 1
+    ORDER BY sent_at LIMIT 1)
+CROSS JOIN entry z ON z.item = 'message' AND z.item_id = (
+    SELECT id FROM message WHERE chat_id = s.chat_id AND sent_at >= :span ->> 0 AND sent_at < :span ->> 1
+    ORDER BY sent_at DESC LIMIT 1)
+WHERE s.area = 'memory';
+
+-- name: sample
+-- A span's memories and messages, of :people if any are given. Steps of the golden ratio keep the
+-- sample even, wherever it is cut off.
+WITH chosen (item, id) AS (
+    SELECT * FROM (
+        SELECT 'memory', m.id FROM sight s
+        CROSS JOIN visible_memory m ON s.area = 'memory' AND m.chat_id = s.chat_id
+        WHERE m.said_at >= :span ->> 0 AND m.said_at < :span ->> 1
+          AND (:people = '[]' OR m.subject_id IN (SELECT value FROM json_each(:people)))
+        ORDER BY m.kind <> 'summary', m.id * 40503 % 65536 LIMIT :limit / 20)
+    UNION ALL
+    SELECT * FROM (
+        SELECT 'message', m.id FROM sight s
+        CROSS JOIN visible_message m ON s.area = 'memory' AND m.chat_id = s.chat_id
+        WHERE m.sent_at >= :span ->> 0 AND m.sent_at < :span ->> 1
+          AND (:people = '[]' OR m.person_id IN (SELECT value FROM json_each(:people)))
+        ORDER BY m.id * 40503 % 65536 LIMIT :limit)
 )
-SELECT e.key FROM line CROSS JOIN entry e ON e.item = 'message' AND e.item_id = line.id
-WHERE number * :limit % total < :limit ORDER BY number;
+SELECT e.key, e.item, e.item_id, e.person_id, e.said_at, e.traits, e.topics, e.tokens
+FROM chosen CROSS JOIN visible_entry e ON e.item = chosen.item AND e.item_id = chosen.id;
+
+-- name: links
+-- What each of some entries leads to. A summary cites its whole batch, so it leads nowhere.
+WITH lead AS (
+    SELECT e.key, e.item, e.item_id AS id
+    FROM json_each(:keys) k CROSS JOIN visible_entry e ON e.key = k.value
+),
+link (key, kind, item, id) AS (
+    SELECT lead.key, 'quoted', 'message', m.reply_to
+    FROM lead CROSS JOIN visible_message m ON lead.item = 'message' AND m.id = lead.id
+    UNION ALL
+    SELECT lead.key, 'reply', 'message', r.value FROM lead CROSS JOIN json_each((
+        SELECT json_group_array(id) FROM (SELECT id FROM visible_message WHERE reply_to = lead.id LIMIT 4))) r
+    WHERE lead.item = 'message'
+    UNION ALL
+    SELECT lead.key, 'learned', 'memory', m.id
+    FROM lead CROSS JOIN evidence v ON lead.item = 'message' AND v.message_id = lead.id AND +v.item = 'memory'
+    CROSS JOIN visible_memory m ON m.id = v.item_id WHERE m.kind <> 'summary'
+    UNION ALL
+    SELECT lead.key, 'successor', 'memory', m.replaced_by
+    FROM lead CROSS JOIN visible_memory m ON lead.item = 'memory' AND m.id = lead.id
+    UNION ALL
+    SELECT lead.key, 'cited', 'message', c.value
+    FROM lead CROSS JOIN visible_memory m ON lead.item = 'memory' AND m.id = lead.id AND m.kind <> 'summary'
+    CROSS JOIN json_each((SELECT json_group_array(message_id) FROM (
+        SELECT message_id FROM evidence WHERE item = 'memory' AND item_id = lead.id
+        ORDER BY message_id DESC LIMIT 3))) c
+)
+SELECT link.key, link.kind, e.key FROM link
+CROSS JOIN visible_entry e ON e.item = link.item AND e.item_id = link.id;
 
 -- name: messages
-SELECT m.id, m.chat_id, m.person_id, m.sent_at, m.text, m.to_bot
+SELECT m.id, m.chat_id, m.person_id, m.sent_at AS said_at, m.text,
+       (SELECT person_id FROM visible_message WHERE id = m.reply_to) AS replied_person_id
 FROM json_each(:ids) i CROSS JOIN visible_message m ON m.id = i.value;
+
+-- name: other_chats
+SELECT c.id, iif(c.name = '', c.kind || ' ' || c.external_id, c.name)
+FROM sight s CROSS JOIN chat c ON c.id = s.chat_id
+WHERE s.area = 'memory' AND c.id IS NOT (SELECT chat_id FROM viewer);
+
+-- name: over
+SELECT m.id FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value
+WHERE ifnull(m.ended_at, m.expires_at) <= :now;
 
 -- name: memories
 SELECT m.* FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value

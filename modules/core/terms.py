@@ -13,6 +13,20 @@ _WORDS = regex.compile(
     rf"(?V1)([{_UNSPACED}]+)|([[\p{{L}}\p{{M}}]--[{_UNSPACED}\ufe0f]]+|\d+|\p{{Extended_Pictographic}})"
 )
 _ACCENTS = regex.compile(r"[\u0300-\u036f]")
+# Forms that no stemmer brings together, each after the word that stands for them.
+_FORMS = """
+    begin began begun, break broke broken, bring brought, build built, buy bought, catch caught,
+    choose chose chosen, come came, draw drew drawn, drink drank, drive drove driven, eat ate eaten,
+    fall fallen, feel felt, fight fought, find found, fly flew flown flies, forget forgot forgotten,
+    give gave given, go went gone goes, grow grew grown, hear heard, hold held, keep kept, lend lent,
+    lose lost, make made, meet met, pay paid, ride rode, run ran, see saw seen, sell sold, send sent,
+    sing sang sung, sleep slept, speak spoke spoken, spend spent, steal stole stolen, swim swam,
+    take took taken, teach taught, throw threw thrown, wake woke, wear wore worn, win won,
+    write wrote written, child children kid kids, foot feet, man men, tooth teeth, wife wives,
+    woman women, mother mom mum, father dad, favorite favourite fav fave, color colour,
+    photo photograph picture pictures pic pics, movie film films, birthday bday
+"""
+_USUAL = {form: first for first, *forms in map(str.split, _FORMS.split(",")) for form in forms}
 _porter = apsw.Connection(":memory:").fts5_tokenizer("porter", ["ascii"])
 _porter_lock = threading.Lock()
 
@@ -30,6 +44,7 @@ def words(text: str) -> list[tuple[str, str]]:
 @lru_cache(maxsize=8192)
 def stem(word: str) -> str:
     word = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word)))
+    word = _USUAL.get(word, word)
     with _porter_lock:
         stems = _porter(word.encode(), apsw.FTS5_TOKENIZE_DOCUMENT, None, include_offsets=False)
     return "".join(token[0] for token in stems)  # type: ignore[misc]

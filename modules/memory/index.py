@@ -1,8 +1,11 @@
 """Bringing the keyword index up to date with the `dirty` queue."""
 
+import regex
+
 from ..core.clock import MINUTE
 from ..core.jobs import note_fault
 from ..core.queries import Db, Queries, Row
+from ..core.stopwords import topic_terms
 from ..core.terms import terms
 from ..core.text import count_tokens
 
@@ -10,6 +13,27 @@ SQL = Queries("index")
 BATCH = 200
 SITTING_GAP = 30 * MINUTE
 LAST_TIME = 32_503_680_000  # the year 3000; a larger value is probably in milliseconds
+
+# An entry's traits: it opens a sitting, asks something, speaks of its speaker, of the listener,
+# of a time, or of something particular, such as a number or a title.
+OPENS, ASKS, SELF, YOU, TIMED, PARTICULAR = (1 << bit for bit in range(6))
+_TRAITS = {
+    ASKS: regex.compile(r"[?？]|(?:吗|么|呢|来着|ですか|ますか)\W*$"),
+    SELF: regex.compile(r"[我俺咱私僕]|\b(?:I|my|we|our)\b", regex.I),
+    YOU: regex.compile(r"[你您]|\byour?\b", regex.I),
+    TIMED: regex.compile(
+        r"[昨今明前后去][天晚日年]|[上下这本]个?[周月]|周[一二三四五六日末]|星期|\d[月号日点]"
+        r"|\b(?:\w+day|tomorrow|tonight|ago|last|next|recently|week(?:end)?|month|years?)\b",
+        regex.I,
+    ),
+    PARTICULAR: regex.compile(r'[a-z,] [A-Z][a-z]|[\d"“《「]'),
+}
+# Text never yields a term that mixes letters and digits, so such marks cannot be forged.
+OPENING_MARK = "s0"
+
+
+def person_mark(person_id: int | None) -> str:
+    return f"p{person_id or 0}"
 
 
 def shelf(chat_id: int, item: str) -> int:
@@ -34,26 +58,32 @@ def sync(db: Db, now: int) -> int:
         if column := _bad_column(row):
             note_fault(db, "index", now, f"{item} {item_id} has a bad {column} and is skipped")
             continue
-        key, sitting = _position(db, shelf(row["chat_id"], item), row["said_at"], old)
-        tokens = count_tokens(row["text"])
-        SQL.add_entry.run(db, **row, key=key, item=item, id=item_id, sitting=sitting, tokens=tokens)
-        # Text never yields a term that mixes letters and digits, so this one cannot be forged.
-        speaker = f"p{row['person_id'] or 0}"
-        added[key] = " ".join([speaker, *terms(f"{row['text']} {row['keywords']}")])
+        key, opens = _position(db, shelf(row["chat_id"], item), row["said_at"], old)
+        text = row["text"]
+        SQL.add_entry.run(
+            db,
+            **row,
+            key=key,
+            item=item,
+            id=item_id,
+            traits=OPENS * opens + sum(bit for bit, sign in _TRAITS.items() if sign.search(text)),
+            topics=len(topic_terms(text)),
+            tokens=count_tokens(text),
+        )
+        marks = [person_mark(row["person_id"])] + [OPENING_MARK] * opens
+        added[key] = " ".join(marks + terms(f"{text} {row['keywords']}"))
     # FTS5 writes a segment each time that keys step backwards.
     SQL.add_terms.each(db, ({"key": key, "terms": added[key]} for key in sorted(added)))
     return len(taken)
 
 
-def _position(db: Db, first: int, said_at: int, old: Row | None) -> tuple[int, int]:
-    """A row's key and sitting. An edited row keeps its place among its neighbours."""
+def _position(db: Db, first: int, said_at: int, old: Row | None) -> tuple[int, bool]:
+    """A row's key, and whether it follows a long pause. An edited row keeps its place."""
     if old and old["key"] >> 32 == first >> 32:
-        return old["key"], old["sitting"]
-    last = SQL.last_entry.row(db, shelf=first)
-    key = (last["key"] if last else first) + 1
-    if last and not is_memory(key) and abs(said_at - last["said_at"]) < SITTING_GAP:
-        return key, last["sitting"]
-    return key, key
+        return old["key"], bool(old["traits"] & OPENS)
+    if not (last := SQL.last_entry.row(db, shelf=first)):
+        return first + 1, not is_memory(first)
+    return last["key"] + 1, not is_memory(first) and abs(said_at - last["said_at"]) >= SITTING_GAP
 
 
 def _bad_column(row: Row) -> str | None:

@@ -1,30 +1,47 @@
 """Reading a message for what it wants recalled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import regex
 
 from ..core.chats import Names
 from ..core.dates import find_dates
-from ..core.stopwords import topic_terms
+from ..core.stopwords import CHARACTERS, PLACEHOLDER, topic_terms
 
 MAX_CHARACTERS = 600
-MAX_TERMS = 64
-PLACEHOLDER = regex.compile(r"\[(?:图片|表情|语音|视频|文件|转发|卡片|位置)\]")
+MAX_TERMS = 48
+ASIDE = 0.35  # the weight of what is said around the question itself
+BORROWED = 0.7  # the weight of what a follow-up takes from the turns before it
+
+_SENTENCE_END = regex.compile(r"(?<=[。！？!?：\n]|\. )")
 _ASKS = regex.compile(
-    r"[?？]|吗|呢|什么|啥|谁|哪|几|多少|怎么|来着|总结|回顾|记得"
-    r"|\b(?:what|when|where|who|which|why|how|did|remember|recap|summari[sz]e)\b",
+    r"[?？]|吗|呢|什么|啥|谁|哪|几[个点号月岁次天]?(?<![好这前近十]几.?)|多[少久大]|怎[么样]|如何|干嘛|咋"
+    r"|来着|总结|回顾|记得|([是有行好能会要对])[不没]\1|[查找搜]一?下|[说讲]{2}|何|[誰]|どこ|いつ|っけ"
+    r"|\b(?:what|when|where|who|whose|which|why|how|remember|remind|recap|summar\w+|tell me)\b"
+    r"|^(?:did|does|do|is|are|was|were|has|have you)\b",
+    regex.I,
+)
+_LOOKS_BACK = regex.compile(
+    r"记得|来着|之前|以前|上次|上回|那次|当时|[说聊提讲]过|有人|大家|群里|っけ"
+    r"|\b(?:remember|remind|did|was|were|said|told|mention\w*|earlier|last time|again)\b",
     regex.I,
 )
 _ABOUT_TALK = regex.compile(
-    r"聊|说|讲|讨论|发生|话题|总结|回顾|重要|什么事|啥事|新鲜事|错过"
-    r"|\b(?:talk\w*|discuss\w*|happen\w*|say|said|chat\w*|recap|summar\w+|miss|important)\b",
+    r"聊天记录|聊|说|讲|谈|讨论|发生|话题|消息|总结|回顾|重要|主要|[什么啥大新鲜]+事|错过|[干做忙][了过些]*[啥嘛什]"
+    r"|\b(?:talk\w*|discuss\w*|happen\w*|say|said|chat\w*|recap|summar\w+|miss\w*|important"
+    r"|topics?|conversations?|group|go(?:ing)? on|went on|up to|catch me up|do(?:ing)?(?! [a-z]+ [a-z]))\b",
     regex.I,
 )
-_FIRST_PERSON = regex.compile(r"我(?!们)|\b(?:I|my|me|mine)\b", regex.I)
+_REQUEST = regex.compile(r"帮我|给我|麻烦|\b(?:give|tell|show) me\b", regex.I)
+_FIRST_PERSON = regex.compile(r"(?<![帮给诉])我(?!们)|\b(?:I|my|mine)\b", regex.I)
+_WHEN = regex.compile(
+    r"什么时候|啥时候|哪天|几[号点月]|多久|いつ"
+    r"|\b(?:when|how long|(?:what|which) (?:year|month|day|date|time))\b",
+    regex.I,
+)
 _LEANS_BACK = regex.compile(
-    r"[他她它]|呢[?？]?$|^(?:那|然后|后来|还有)"
+    r"(?<!其)[他她它]|呢[?？]?$|^(?:那(?!个)|然后|后来|还有)"
     r"|\b(?:he|she|it|they|him|her|his|them|their|that)\b|^(?:and|what about|how about)\b",
     regex.I,
 )
@@ -32,18 +49,28 @@ _LEANS_BACK = regex.compile(
 
 @dataclass(frozen=True)
 class Question:
+    """A message to the bot, whether or not it asks anything."""
+
+    topic: str  # its words, less dates and members' names
     terms: dict[str, float]  # with weights
-    named: set[int]
+    named: dict[int, list[str]]  # the members whom it names, with the terms that do so
     asker: int | None
+    asks: bool
+    looks_back: bool  # it says that it is about the past
     first_person: bool
+    asks_when: bool
     span: tuple[int, int] | None
-    vague: bool  # it asks what was said in the span, and names no topic
-    borrowed: bool
+    about_talk: bool  # it asks what was said or done
 
+    @property
+    def vague(self) -> bool:
+        """It asks what went on in a span of time, and names no topic."""
+        return bool(self.span and self.about_talk and not self.terms)
 
-def leans_back(text: str) -> bool:
-    """Whether it is a follow-up, like "那她呢", that needs the turns before it."""
-    return len(topic_terms(text)) <= 4 and bool(_ASKS.search(text) and _LEANS_BACK.search(text))
+    @property
+    def people(self) -> set[int]:
+        """Whom it is about."""
+        return {*self.named, *([self.asker] if self.first_person and self.asker else [])}
 
 
 def shorten(text: str) -> str:
@@ -53,28 +80,83 @@ def shorten(text: str) -> str:
     return text if len(text) <= MAX_CHARACTERS else f"{text[:half]} {text[-half:]}"
 
 
+def leans_back(text: str) -> bool:
+    """Whether it is a follow-up, like "那她呢", that needs the turns before it."""
+    text = shorten(text)
+    return bool(_LEANS_BACK.search(text) and _ASKS.search(text)) and len(topic_terms(text)) <= 7
+
+
 def read_question(
-    text: str, earlier: list[str], asker: int | None, names: Names, now: datetime
+    text: str, earlier: list[str], asker: int | None, names: Names, now: datetime, *, asks: bool
 ) -> Question:
-    text = topic = shorten(text)
-    dates = [when for when in find_dates(text, now) if when.start <= now]
-    asks = bool(_ASKS.search(text))
+    """With `asks`, it is a search, however it is worded."""
+    question = _read(shorten(text), asker, names, now, asks)
+    if question.vague or not (earlier and leans_back(text)):
+        return question
+    turns = [_read(shorten(turn), asker, names, now, False) for turn in earlier]
+    if question.span and not question.terms and any(turn.vague for turn in turns):
+        return replace(question, about_talk=True)  # "那前天呢"
+    borrowed = [(term, weight * BORROWED) for turn in turns for term, weight in turn.terms.items()]
+    return replace(
+        question,
+        terms=dict(borrowed[-MAX_TERMS // 2 :]) | question.terms,
+        topic=question.topic if question.terms else " ".join(turn.topic for turn in turns),
+        named=question.named or {k: v for turn in turns for k, v in turn.named.items()},
+        looks_back=True,
+    )
+
+
+def _read(text: str, asker: int | None, names: Names, now: datetime, search: bool) -> Question:
+    sentences = [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+    asking = [s for s in sentences if _ASKS.search(s) and (topic_terms(s) or len(sentences) == 1)]
+    point = asking[-1] if asking and not search else text
+    asks = search or bool(_ASKS.search(text))
+    dates = [when for when in find_dates(point, now) if when.start <= now]
+    topic = point
+    for when in reversed(dates):
+        topic = f"{topic[: when.position[0]]} {topic[when.position[1] :]}"
+    named = {}
+    for person in names.named_in(text):
+        called = _called(names[person], text)
+        named[person] = topic_terms(called[0]) if called else []
+        for word in called:
+            topic = regex.sub(rf"(?i)(?<![a-z]){regex.escape(word)}(?![a-z])", " ", topic)
+    about_talk = bool(_ABOUT_TALK.search(topic)) or (search and not topic_terms(topic))
     span = None
-    if dates and asks:
-        span = (
-            int(min(d.start for d in dates).timestamp()),
-            int(max(d.end for d in dates).timestamp()),
-        )
-        for when in reversed(dates):
-            topic = f"{topic[: when.position[0]]} {topic[when.position[1] :]}"
-    terms = dict.fromkeys(topic_terms(topic)[-MAX_TERMS:], 1.0)
-    named = names.named_in(text)
-    subject = set(topic_terms(_ABOUT_TALK.sub(" ", topic)))
-    subject -= {term for person in named for term in topic_terms(names[person])}
-    vague = bool(span and not subject and _ABOUT_TALK.search(text))
-    borrowed = not vague and leans_back(text) and bool(earlier)
-    if borrowed:
-        before = shorten(" ".join(earlier))
-        terms = dict.fromkeys(topic_terms(before)[-MAX_TERMS:], 0.7) | terms
-        named = named or names.named_in(before)
-    return Question(terms, named, asker, bool(_FIRST_PERSON.search(text)), span, vague, borrowed)
+    if dates and (asks or (about_talk and not topic_terms(_subject(topic)))):
+        first, last = min(when.start for when in dates), max(when.end for when in dates)
+        span = int(first.timestamp()), int(last.timestamp())
+        topic = _subject(topic)
+    aside = topic_terms(text.replace(point, " "))[-MAX_TERMS // 2 :]
+    terms = {term: ASIDE * _weight(term) for term in aside}
+    terms |= {term: _weight(term) for term in topic_terms(topic)}
+    return Question(
+        topic=topic,
+        terms=dict(list(terms.items())[-MAX_TERMS:]),
+        named=named,
+        asker=asker,
+        asks=asks or bool(span),
+        looks_back=search or bool(_LOOKS_BACK.search(text)),
+        first_person=bool(_FIRST_PERSON.search(point)) and not regex.search("错过|miss", point),
+        asks_when=bool(_WHEN.search(point)),
+        span=span,
+        about_talk=about_talk,
+    )
+
+
+def _called(name: str, text: str) -> list[str]:
+    """The parts of a member's name that a text uses."""
+    parts = regex.findall(r"\p{Han}{2,}|[^\W\d_\p{Han}]{2,}", name.partition("#")[0])
+    return [part for part in parts if part.casefold() in text.casefold()]
+
+
+def _subject(topic: str) -> str:
+    """Without the words that only ask for an account."""
+    return _REQUEST.sub(" ", _ABOUT_TALK.sub(" ", topic.replace("聊天", "聊")))
+
+
+def _weight(term: str) -> float:
+    """A character, or a pair that is half grammar, says less than a word."""
+    if term.isascii():
+        return 1
+    return 0.6 if len(term) == 1 or not CHARACTERS.isdisjoint(term) else 1

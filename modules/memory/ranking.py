@@ -1,156 +1,149 @@
-"""Scoring the entries in sight against a question."""
+"""Putting the entries in sight in order of their worth to a question."""
 
-import json
 import math
-from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from heapq import nlargest
 
 from ..core.clock import DAY
-from ..core.queries import Db, Queries
-from . import vectors
-from .index import is_memory
+from ..core.queries import Db
+from . import index, vectors
+from .matches import SQL, Scores, Shelves, best
 from .question import Question
+from .relevance import relevance
+from .signals import Entry, Search
 
-SQL = Queries("recall")
-POSTINGS = 1000  # for each term; beyond that, a term is too common to matter
-CHUNK = 12  # consecutive messages
-SAMPLE = 60  # lines of a span, for a vague question
-
-
-@dataclass(frozen=True, slots=True)
-class Hit:
-    key: int
-    item: str
-    item_id: int
-    tokens: int
-    score: float
+# Each is the log of the odds that a signal adds. tools/bench/tune.py fits them.
+WEIGHTS = {
+    "around": 0.6,
+    "before": 0.0,
+    "after": -0.0,
+    "wide": 0.4,
+    "passage": -0.1,
+    "scene": 0.5,
+    "sitting": 1.2,
+    "near lead": 2.5,
+    "meaning around": 0.5,
+    "named in line": -0.0,
+    "named nearby": 2.8,
+    "named in sitting": 2.2,
+    "words": 1.3,
+    "all words": 2.3,
+    "meaning raw": 0.4,
+    "meaning": 0.8,
+    "meaning root": 1.5,
+    "meaning before": 0.5,
+    "feedback": 1.5,
+    "feedback root": 0.6,
+    "answers": 1.0,
+    "follows question": 0.5,
+    "named": 0.9,
+    "named on self": 0.8,
+    "asker": 1.2,
+    "asker on self": 1.5,
+    "lead's speaker": 1.5,
+    "bot": -0.7,
+    "in span": 1.6,
+    "tells when": 1.0,
+    "on listener": -0.5,
+    "particular": 0.1,
+    "opening": 1.3,
+    "topics": 0.2,
+    "length": -1.1,
+}
+SAMPLE = 200  # lines of a span, for a vague question
+NEAREST = 400
+LINKED = 5  # the best entries, which bring along what they are tied to
+# How far behind an entry stands the one that it is tied to.
+LINK_STEPS = {"reply": 1.5, "quoted": 2.0, "cited": 0.5, "learned": 0.5, "successor": -0.1}
+OVER_STEP = 1.0  # for a memory that no longer holds
+# How far behind the best an entry may stand.
+QUESTION_DEPTH, REMARK_DEPTH = 12.0, 4.0
 
 
 @dataclass(frozen=True)
 class Ranking:
-    hits: list[Hit]  # best first
+    hits: list[tuple[Entry, float]]  # best first, with scores from 0 to 1
     relevance: float  # from 0 to 1: how much of the budget they deserve
+    known: bool = False  # the span asked about has lines that the model holds already
 
 
-class _Matches:
-    """Keyword scores of messages, of chunks of them and of whole sittings."""
-
-    def __init__(self, db: Db, terms: dict[str, float], size: float, known: set[int]) -> None:
-        self.line: dict[int, float] = defaultdict(float)
-        self.chunk: dict[int, float] = defaultdict(float)
-        self.sitting: dict[int, float] = defaultdict(float)
-        self.covered: dict[int, float] = defaultdict(float)
-        self.weight = 0.0
-        for term, share in terms.items():
-            found = [
-                p
-                for chat in SQL.postings.column(db, term=term, limit=POSTINGS)
-                for p in json.loads(chat)
-                if p[0] not in known
-            ]
-            weight = share * _rarity(len(found), size)
-            self.weight += weight
-            for key, _, tokens in found:
-                self.line[key] += weight * 2.2 / (1.6 + 0.6 * tokens / 35)
-            chunks = Counter(key // CHUNK for key, _, _ in found)
-            for chunk in chunks:
-                self.covered[chunk] += weight
-            _add(self.chunk, chunks, share * _rarity(len(chunks), size / CHUNK))
-            _add(self.sitting, Counter(p[1] for p in found), weight)
-
-
-def _rarity(holders: int, size: float) -> float:
-    return math.log((max(size, holders) + 1) / (holders + 0.5))
-
-
-def _add(scores: dict[int, float], counts: Counter[int], weight: float) -> None:
-    for unit, count in counts.items():
-        scores[unit] += weight * count * 2.2 / (count + 1.2)
-
-
-def _best(scores: dict[int, float], limit: int) -> dict[int, float]:
-    """The top scores, as shares of the best."""
-    top = nlargest(limit, scores.items(), key=lambda pair: pair[1])
-    return {key: score / top[0][1] for key, score in top}
+def search(
+    db: Db, question: Question, embedded: vectors.Embedded | None, known_ids: Collection[int]
+) -> tuple[Search, float]:
+    """Messages that the model has already, the question among them, count for nothing."""
+    shelves = Shelves(db, set(SQL.keys.column(db, ids=list(known_ids))))
+    cosines = vectors.nearest(db, embedded, NEAREST) if embedded else {}
+    meaning, lift = _standing_out({k: c for k, c in cosines.items() if k not in shelves.known})
+    shelves.cos = cosines
+    return Search(shelves, question, meaning), lift
 
 
 def rank(
-    db: Db, question: Question, embedded: vectors.Embedded | None, known_ids: Collection[int]
+    db: Db, question: Question, embedded: vectors.Embedded | None, known: Collection[int], now: int, *, gated: bool
 ) -> Ranking:
-    """Messages that the model has already, the question among them, count for nothing."""
-    known = set(SQL.keys.column(db, ids=list(known_ids)))
-    if question.vague and question.span:
-        return _sample(db, question, question.span, known)
-    size = SQL.size.value(db)
-    matches = _Matches(db, question.terms, size, known)
-    line, chunk, sitting = (
-        _best(matches.line, 200),
-        _best(matches.chunk, 50),
-        _best(matches.sitting, 50),
-    )
-    cosines = vectors.nearest(db, embedded, 200) if embedded else {}
-    cosines = {key: cosine for key, cosine in cosines.items() if key not in known}
-    near = _best(cosines, 200)
-    feedback = _best(_Matches(db, _feedback(db, question, line), size, known).line, 100)
-    keys = {key + step for key in [*line, *near] for step in (0, 1)} | set(feedback)
-    keys.update(c * CHUNK + step for c in list(chunk)[:20] for step in range(CHUNK))
-    hits = []
-    for key, item, item_id, person, said_at, its_sitting, tokens in SQL.entries.tuples(
-        db, keys=keys - known
-    ):
-        score = line.get(key, 0) + 0.5 * near.get(key, 0)
-        if is_memory(key):
-            score *= 2
-        else:
-            score += 0.5 * chunk.get(key // CHUNK, 0) + 0.3 * sitting.get(its_sitting, 0)
-            score += 0.15 * line.get(key - 1, 0) + 0.3 * feedback.get(key, 0)
-            score += 0.1 * sum(near.get(key + step, 0) for step in range(-2, 3))
-        if score:
-            score *= _speaker_boost(question, person) * _time_boost(question, said_at)
-            hits.append(Hit(key, item, item_id, tokens, score))
-    covered = max(matches.covered.values(), default=0)
-    strength = covered / _rarity(0, size + 1) * covered / (matches.weight or 1) + bool(
-        question.named
-    )
-    strength = max(strength, 3 * (max(cosines.values(), default=0) - 0.3))
-    relevance = min(max((strength - 0.1) / 0.7, 0), 1) ** 2
-    return Ranking(sorted(hits, key=lambda hit: -hit.score), relevance)
+    if question.vague:
+        return _sample(db, question, known, now)
+    found, lift = search(db, question, embedded, known)
+    worth = relevance(found, lift)
+    if not (worth or (not gated and (found.leads or question.named))):
+        return Ranking([], 0)
+    entries, signals = found.signals()
+    weights = [WEIGHTS.get(name, 0) for name in signals]
+    scores = {
+        entry.key: math.sumprod(weights, row)
+        for entry, row in zip(entries, zip(*signals.values(), strict=True), strict=True)
+    }
+    _keep_to_span(found, scores)
+    _follow_links(found, scores, now)
+    top = max(scores.values(), default=0)
+    depth = QUESTION_DEPTH if question.asks else REMARK_DEPTH
+    hits = [(found.entries[key], 1 - (top - scores[key]) / depth) for key in best(scores, len(scores))]
+    return Ranking([hit for hit in hits if hit[1] > 0], worth)
 
 
-def _feedback(db: Db, question: Question, line: dict[int, float]) -> dict[str, float]:
-    """Terms that the best hits bring up, which lead on to related lines."""
-    votes: Counter[str] = Counter()
-    for key in list(line)[:3]:
-        _, *terms = (SQL.terms.value(db, key=key) or "p0").split()
-        votes.update(
-            t for t in terms if t not in question.terms and len(t) > (4 if t.isascii() else 1)
-        )
-    return {term: 1.0 for term, _ in votes.most_common(12)}
+def _standing_out(cosines: Scores) -> tuple[Scores, float]:
+    """Models differ in what a cosine means, so each is measured from the crowd behind it."""
+    if not (ordered := list(cosines.values())):
+        return {}, 0
+    crowd = ordered[len(ordered) * 3 // 4] if len(ordered) > 2 else 0.4
+    if (lead := ordered[0] - crowd) <= 0:
+        return {}, 0
+    meaning = {key: (cosine - crowd) / lead for key, cosine in cosines.items() if cosine > crowd}
+    return meaning, lead / (1 - crowd)
 
 
-def _speaker_boost(question: Question, person: int | None) -> float:
-    own = person is not None and person == question.asker
-    return 1 + (person in question.named) + own * (2 if question.first_person else 1)
+def _keep_to_span(found: Search, scores: Scores) -> None:
+    """If the time asked about holds a fair match, lines from other times would only mislead."""
+    if not (span := found.question.span):
+        return
+    start, end = span
+    inside = {key for key in scores if start <= found.entries[key].said_at < end}
+    if not any(max(found.words.get(key, 0), found.meaning.get(key, 0)) > 0.7 for key in inside):
+        return
+    for key in scores.keys() - inside:
+        entry = found.entries[key]
+        # "I went there yesterday" is said after the day itself.
+        speaks_of_it = entry.traits & index.TIMED and start - 3 * DAY <= entry.said_at < end + 7 * DAY
+        if found.question.about_talk or not speaks_of_it:
+            scores[key] -= 100 if found.question.about_talk else 1
 
 
-def _time_boost(question: Question, said_at: int) -> float:
-    if not question.span:
-        return 1
-    start, end = question.span
-    # People also speak of a day shortly before and after it.
-    return 3 if start <= said_at < end else 2 if start - 3 * DAY <= said_at < end + 7 * DAY else 1
+def _follow_links(found: Search, scores: Scores, now: int) -> None:
+    db = found.shelves.db
+    memories = {e.item_id: key for key, e in found.entries.items() if e.item == "memory"}
+    for memory_id in SQL.over.column(db, ids=list(memories), now=now) if memories else ():
+        scores[memories[memory_id]] -= OVER_STEP
+    leading = {key: scores[key] for key in best(scores, LINKED)}
+    links = SQL.links.tuples(db, keys=list(leading))
+    found.load({key for _, _, key in links})
+    for lead, kind, key in links:
+        if key in found.entries:
+            scores[key] = max(scores.get(key, -math.inf), leading[lead] - LINK_STEPS[kind])
 
 
-def _sample(db: Db, question: Question, span: tuple[int, int], known: set[int]) -> Ranking:
-    keys = SQL.in_span.column(
-        db, start=span[0], end=span[1], limit=SAMPLE * (5 if question.named else 1)
-    )
-    keys = [key for key in keys if key not in known]
-    rows = [
-        r for r in SQL.entries.tuples(db, keys=keys) if not question.named or r[3] in question.named
-    ]
-    # Steps of the golden ratio keep the sample even, wherever the budget cuts it off.
-    hits = [Hit(r[0], r[1], r[2], r[6], 1 - number * 0.618034 % 1) for number, r in enumerate(rows)]
-    return Ranking(sorted(hits, key=lambda hit: -hit.score), 1)
+def _sample(db: Db, question: Question, known: Collection[int], now: int) -> Ranking:
+    rows = SQL.sample.tuples(db, span=question.span, people=question.people, limit=SAMPLE)
+    entries = [e for e in map(Entry._make, rows) if e.item == "memory" or e.item_id not in known]
+    entries.sort(key=lambda entry: not entry.topics)
+    hits = [(entry, 1 - number / len(entries)) for number, entry in enumerate(entries)]
+    return Ranking(hits, 1, known=len(rows) - len(entries) > 1 or (len(rows) > len(entries) and question.span[1] < now))

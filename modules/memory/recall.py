@@ -1,26 +1,34 @@
 """Choosing the old lines and memories that a reply is given."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from ..core.chats import Names
+from ..core.clock import HOUR
 from ..core.env import Env
 from ..core.queries import Db, Row
 from ..core.stopwords import topic_terms
-from ..core.text import count_tokens
+from ..core.text import clip, count_tokens, quote_name
 from ..core.visibility import Viewer
-from .question import read_question, shorten
-from .ranking import SQL, Hit, rank
+from .matches import SQL
+from .question import Question, read_question, shorten
+from .ranking import rank
 from .recent import Held
-from .transcript import by_day, memory_line, message_line
+from .signals import Entry
+from .transcript import by_day, day_header, excerpt, memory_line, message_line
 from .vectors import Embedded, Vectors
 
-LINE_TOKENS = 400
-HEADER_TOKENS = 10
-SMALLEST_BLOCK = 40
+LINE_TOKENS = 400  # a longer message shows only the part that matched
+SAMPLE_LINE_TOKENS = 80
+SMALLEST_BLOCK = 120  # once anything is relevant, there is room for a line or two
+TIME_TOKENS = 4
+REMARK_SHARE = 0.25  # of the budget: a remark needs a reminder, not a file
+RAISED_AT_MOST, RAISED_WITHIN = 2, 6 * HOUR  # of what remarks bring up unasked
 VAGUE_HINT = "[This is an even sample of that time. For details, ask them for a keyword.]"
 EMPTY_SPAN = "[Nothing was logged at that time.]"
+
+type Item = tuple[str, int]  # "message" or "memory", and its id
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,7 @@ class Recalled:
     found: list[Found] = field(default_factory=list)  # best first
     lines: list[str] = field(default_factory=list)  # as the model sees them
     relevance: float = 0
+    unasked: bool = False  # a remark brought it up, not a question
 
 
 @dataclass(frozen=True)
@@ -47,13 +56,14 @@ class Ask:
     earlier: list[str] = field(default_factory=list)  # the turns before, for a follow-up
     known: Collection[int] = ()  # ids of messages that the model has already
     held: Held = field(default_factory=Held)
-    gated: bool = True  # shrink the block as relevance falls
+    gated: bool = True  # shrink the block as relevance falls; a search does not
 
 
 class Recall:
     def __init__(self, env: Env) -> None:
         self._env = env
         self.vectors = Vectors(env)
+        self._raised: list[tuple[int, set[Item]]] = []  # when, and what
 
     async def embed(self, text: str) -> Embedded | None:
         text = shorten(text)
@@ -66,57 +76,36 @@ class Recall:
     def find(self, db: Db, ask: Ask, names: Names, embedded: Embedded | None = None) -> Recalled:
         """Runs on the database thread, as the viewer."""
         clock = self._env.clock
-        question = read_question(ask.text, ask.earlier, ask.asker, names, clock.local())
-        ranking = rank(db, question, embedded, ask.known)
-        tokens = int(ask.tokens * (ranking.relevance if ask.gated else 1))
-        if tokens < SMALLEST_BLOCK:
-            return Recalled(relevance=ranking.relevance)
-        timed = question.vague
-        found = self._pack(db, ask, ranking.hits, names, tokens - 20 * timed, 5 if timed else 1)
-        ordered = sorted(found, key=lambda one: (one.said_at, one.id))
-        lines = by_day(((one.said_at, one.line) for one in ordered), clock, times=timed)
-        if timed and (lines or not ask.known):
-            lines.append(VAGUE_HINT if lines else EMPTY_SPAN)
-        return Recalled(found, lines, ranking.relevance)
-
-    def _pack(
-        self, db: Db, ask: Ask, hits: list[Hit], names: Names, tokens: int, overhead: int
-    ) -> list[Found]:
-        """Whole lines, best first, for as long as they fit."""
-        hits = hits[: tokens // 6]
-        rows = load(db, [(hit.item, hit.item_id) for hit in hits])
-        found: list[Found] = []
-        days: set[str] = set()
-        for hit in hits:
-            row = rows.get((hit.item, hit.item_id))
-            if not row or min(hit.tokens, LINE_TOKENS) + 3 > tokens:
-                continue
-            if hit.item == "message" and ask.held.claim(row["text"]):
-                continue
-            one = self.render(hit.item, row, names, hit.score, long=hit.tokens > LINE_TOKENS)
-            day = self._env.clock.day(one.said_at)
-            cost = count_tokens(one.line) + overhead + HEADER_TOKENS * (day not in days)
-            if cost <= tokens:
-                tokens -= cost
-                days.add(day)
-                found.append(one)
-        return found
-
-    def render(self, item: str, row: Row, names: Names, score: float, *, long: bool) -> Found:
-        if item == "memory":
-            return Found(
-                item, row["id"], row["said_at"], memory_line(row, names, self._env.clock), score
-            )
-        line = message_line(row, names, LINE_TOKENS if long else None)
-        return Found(item, row["id"], row["sent_at"], line, score)
+        question = read_question(
+            ask.text, ask.earlier, ask.asker, names, clock.local(), asks=not ask.gated
+        )
+        ranking = rank(db, question, embedded, ask.known, clock.now(), gated=ask.gated)
+        hits = ranking.hits
+        if not hits or (not question.asks and self._worn_out(hits[0][0])):
+            empty = question.vague and not ranking.known and ask.tokens >= SMALLEST_BLOCK
+            return Recalled(lines=[EMPTY_SPAN] * empty)
+        share = ranking.relevance * (1 if question.asks else REMARK_SHARE) if ask.gated else 1
+        tokens = min(max(int(ask.tokens * share), SMALLEST_BLOCK), ask.tokens)
+        after = [VAGUE_HINT] if question.vague else []
+        tokens -= sum(count_tokens(line) + 1 for line in after)
+        found = self._pack(db, ask, question, hits, names, tokens)
+        if question.vague and len(found) == len(hits):
+            after = []
+        ordered = sorted(found, key=lambda one: (one.said_at, one.item == "memory", one.id))
+        lines = by_day(((one.said_at, one.line) for one in ordered), clock, times=question.vague)
+        return Recalled(found, lines + after * bool(found), ranking.relevance, not question.asks)
 
     def note(self, db: Db, chat_id: int, recalled: Recalled, sizes: dict[str, int]) -> None:
         """Record what a reply was given."""
+        now = self._env.clock.now()
         given = [(one.item, one.id, round(one.score, 2)) for one in recalled.found]
+        if recalled.unasked:
+            self._raised = [one for one in self._raised if one[0] > now - RAISED_WITHIN]
+            self._raised.append((now, {(one.item, one.id) for one in recalled.found}))
         SQL.note.run(
             db,
             chat=chat_id,
-            now=self._env.clock.now(),
+            now=now,
             detail={"relevance": recalled.relevance, "sizes": sizes, "given": given},
             memories=[one.id for one in recalled.found if one.item == "memory"],
         )
@@ -126,17 +115,86 @@ class Recall:
         if not (last := SQL.last.row(db, chat=chat_id)):
             return None
         detail, names = json.loads(last["detail"]), Names(db)
-        rows = load(db, [(item, item_id) for item, item_id, _ in detail["given"]])
+        rows = _load(db, [(item, item_id) for item, item_id, _ in detail["given"]])
         return last | detail, [
-            self.render(item, rows[item, item_id], names, score, long=True)
+            self._render(item, rows[item, item_id], names, score, LINE_TOKENS, {})
             for item, item_id, score in detail["given"]
             if (item, item_id) in rows
         ]
 
+    def _worn_out(self, entry: Entry) -> bool:
+        since = self._env.clock.now() - RAISED_WITHIN
+        times = sum(at > since and (entry.item, entry.item_id) in what for at, what in self._raised)
+        return times >= RAISED_AT_MOST
 
-def load(db: Db, wanted: list[tuple[str, int]]) -> dict[tuple[str, int], Row]:
+    def _pack(
+        self,
+        db: Db,
+        ask: Ask,
+        question: Question,
+        hits: list[tuple[Entry, float]],
+        names: Names,
+        tokens: int,
+    ) -> list[Found]:
+        """Lines, best first, for as long as they fit."""
+        clock = self._env.clock
+        longest = min(SAMPLE_LINE_TOKENS if question.vague else LINE_TOKENS, tokens * 2 // 3)
+        hits = _within(hits, tokens * 1.5, longest)
+        rows = _load(db, [(entry.item, entry.item_id) for entry, _ in hits])
+        found: list[Found] = []
+        shown: set[tuple[str, int | None, str]] = set()
+        days: set[str] = set()
+        tokens -= 4  # the first header also has the year
+        for entry, score in hits:
+            row = rows.get((entry.item, entry.item_id))
+            if not row or min(entry.tokens, longest) + 2 > tokens:
+                continue
+            if (said := (entry.item, entry.person, row["text"])) in shown and entry.topics > 2:
+                continue
+            if entry.item == "message" and ask.held.claim(row["text"]):
+                continue
+            limit = longest if entry.tokens > longest else None
+            one = self._render(entry.item, row, names, score, limit, question.terms)
+            day = clock.day(one.said_at)
+            cost = count_tokens(f"{one.line}\n") + TIME_TOKENS * question.vague
+            if day not in days:
+                new_year = bool(days) and all(day[:4] != other[:4] for other in days)
+                cost += count_tokens(day_header(one.said_at, clock, year=False) + "\n") + 4 * new_year
+            if cost <= tokens:
+                tokens -= cost
+                days.add(day)
+                shown.add(said)
+                found.append(one)
+        return found
+
+    def _render(
+        self,
+        item: str,
+        row: Row,
+        names: Names,
+        score: float,
+        tokens: int | None,
+        terms: Mapping[str, float],
+    ) -> Found:
+        if tokens:
+            row = row | {"text": excerpt(str(row["text"]), terms, tokens)}
+        place = f"[in {clip(quote_name(row['place']), 16)}] " if row["place"] else ""
+        line = memory_line(row, names, self._env.clock) if item == "memory" else message_line(row, names)
+        return Found(item, row["id"], row["said_at"], place + line, score)
+
+
+def _within(hits: list[tuple[Entry, float]], tokens: float, longest: int) -> list[tuple[Entry, float]]:
+    for number, (entry, _) in enumerate(hits):
+        if (tokens := tokens - min(entry.tokens, longest) - 4) < 0:
+            return hits[: number + 20]
+    return hits
+
+
+def _load(db: Db, wanted: list[Item]) -> dict[Item, Row]:
+    """Each row's `place` names its chat, unless that is the viewer's own."""
+    places = dict(SQL.other_chats.tuples(db))
     return {
-        (item, row["id"]): row
+        (item, row["id"]): row | {"place": places.get(row["chat_id"])}
         for item, query in (("message", SQL.messages), ("memory", SQL.memories))
         for row in query.rows(db, ids=[item_id for kind, item_id in wanted if kind == item])
     }

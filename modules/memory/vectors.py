@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from ..core.env import Env
 from ..core.language import log
 from ..core.models import ModelError
 from ..core.queries import Db, Queries, Row
+from ..core.stopwords import topic_terms
+from .local_model import LocalModel
 
 SQL = Queries("vectors")
 JOB = "embedding"
@@ -18,6 +21,9 @@ CHARACTERS = 480  # small models refuse more than 512 tokens
 MEAN_AFTER = 256  # vectors needed to measure a model's mean
 GATHER_SECONDS = 20  # new messages wait this long for company
 REST_SECONDS = 30  # replies stop waiting for a provider that has just failed
+CHECK_SECONDS = 600  # between looks at whether the model has been changed
+PROBE = "amber"
+_RATE_LIMITED = re.compile(r"\b429\b|rate.?limit|too many requests|限流|频率", re.IGNORECASE)
 BUDGET_SHARE = 0.5  # of the daily cap, so that a long backlog cannot starve learning
 
 
@@ -98,11 +104,15 @@ class Vectors:
         self._batch = env.settings.recall.embedding_batch
         self._successes = 0
         self._resting_until = 0
+        self._local = LocalModel()
+        self._last_seen = ("", 0)  # the model and size of the latest query
         env.jobs.register(JOB, self._fill)
 
     @property
     def enabled(self) -> bool:
-        return bool(self._env.settings.recall.embedding_provider) and not self._env.db.vectors_error
+        settings = self._env.settings.recall
+        chosen = settings.embedding_folder or settings.embedding_provider
+        return bool(chosen) and not self._env.db.vectors_error
 
     def wake(self, db: Db) -> None:
         """Have new entries embedded soon."""
@@ -124,6 +134,11 @@ class Vectors:
             self._resting_until = env.clock.now() + REST_SECONDS
             env.db.later(jobs.note_fault, JOB, env.clock.now(), error)
             return None
+        if self._last_seen != (model, len(vector)):
+            # A provider can be edited while Amber runs, and may change size under one name.
+            self._last_seen = (model, len(vector))
+            env.db.later(_enter_space, model, len(vector))
+            env.db.later(self.wake)
         return Embedded(model, vector)
 
     def pending(self, db: Db) -> int:
@@ -131,6 +146,8 @@ class Vectors:
         return int(SQL.count_pending.value(db, space=space["id"] if space else 1))
 
     def _model(self) -> str:
+        if folder := self._env.settings.recall.embedding_folder:
+            return f"folder {folder}"
         chosen = self._env.settings.recall.embedding_provider
         for provider in self._env.host.providers():
             if provider.kind == "embedding" and provider.id == chosen:
@@ -138,55 +155,75 @@ class Vectors:
         raise ModelError(f"AstrBot has no embedding provider with the id {chosen}")
 
     async def _embed(self, texts: list[str], seconds: float = 60) -> list[list[float]]:
-        provider = self._env.settings.recall.embedding_provider
-        return await self._env.models.embed(JOB, provider, texts, seconds)
+        settings = self._env.settings.recall
+        if settings.embedding_folder:
+            return await self._local.embed(settings.embedding_folder, texts, seconds)
+        return await self._env.models.embed(JOB, settings.embedding_provider, texts, seconds)
 
-    async def _fill(self, _: int) -> None:
-        db = self._env.db
-        while self.enabled:
-            model = self._model()
-            space = await db.read(None, _space, model)
-            if not space:
-                # A provider's stated size cannot be trusted, so measure a vector.
-                (probe,) = await self._embed(["amber"])
-                space = await db.write(None, _enter_space, model, len(probe))
-            wanted = {"space": space["id"], "characters": CHARACTERS, "limit": self._batch}
-            if not (rows := await db.read(None, SQL.pending.rows, **wanted)):
-                return
-            vectors = await self._embed_rows(rows)
-            if vectors is None or model != self._model():
-                continue
+    async def _fill(self, _: int) -> int | None:
+        batches = 0
+        try:
+            while self.enabled and await self._fill_batch():
+                batches += 1
+        except ModelError as error:
+            # A job's waits grow with each failure, which a limit met on the way does not deserve.
+            if not (batches and _RATE_LIMITED.search(str(error))):
+                raise
+            return self._env.clock.now() + GATHER_SECONDS
+        return self._env.clock.now() + CHECK_SECONDS if self.enabled else None
+
+    async def _fill_batch(self) -> bool:
+        """False once nothing is left."""
+        db, model = self._env.db, self._model()
+        if not (space := await db.read(None, _space, model)):
+            # A provider's stated size cannot be trusted, so measure a vector.
+            (probe,) = await self._embed([PROBE])
+            space = await db.write(None, _enter_space, model, len(probe))
+        wanted = {"space": space["id"], "characters": CHARACTERS, "limit": self._batch}
+        if not (rows := await db.read(None, SQL.pending.rows, **wanted)):
+            return False
+        vectors = await self._embed_rows(rows)
+        if vectors is not None and model == self._model():
             size = next(map(len, vectors.values()), space["dimensions"])
-            space = await db.write(None, _enter_space, model, size)
-            await db.write(None, _store, space, rows, vectors)
+            await db.write(None, lambda db: _store(db, _enter_space(db, model, size), rows, vectors))
+        return True
 
     async def _embed_rows(self, rows: list[Row]) -> dict[int, list[float]] | None:
         """Vectors by key; None to try again with a smaller batch."""
-        serves = self._env.settings.general.serves
+        settings = self._env.settings
         texts = {
             row["key"]: row["text"]
             for row in rows
-            if str(row["text"]).strip()
+            if topic_terms(str(row["text"]))
             and not row["set_aside"]
-            and serves(row["platform"], row["chat"])
+            and settings.general.serves(row["platform"], row["chat"])
         }
         if not texts:
             return {}
-        await self._env.models.check_budget(sum(map(len, texts.values())), BUDGET_SHARE)
-        try:
-            vectors = await self._embed(list(texts.values()))
-        except ModelError:
-            await self._embed(["amber"])  # raises if it is the provider that is down
+        if not settings.recall.embedding_folder:
+            await self._env.models.check_budget(sum(map(len, texts.values())), BUDGET_SHARE)
+        if not (vectors := await self._try(list(texts.values()))):
             self._successes = 0
             if len(rows) > 1:
                 self._batch = len(rows) // 2
                 return None
-            try:
-                vectors = await self._embed(list(texts.values()))
-            except ModelError:
-                await self._embed(["amber"])
+            if not (vectors := await self._try(list(texts.values()))):
                 return {}  # this one text is refused, and is left to keywords
         self._successes += 1
         if self._successes % 20 == 0:
-            self._batch = min(self._batch * 2, self._env.settings.recall.embedding_batch)
+            self._batch = min(self._batch * 2, settings.recall.embedding_batch)
         return dict(zip(texts, vectors, strict=True))
+
+    async def _try(self, texts: list[str]) -> list[list[float]] | None:
+        """None if the texts are at fault. It raises if the provider is."""
+        try:
+            return await self._embed(texts)
+        except ModelError as error:
+            if _RATE_LIMITED.search(str(error)):
+                raise
+        try:
+            await self._embed([PROBE])
+        except ModelError as error:
+            if not _RATE_LIMITED.search(str(error)):  # which shows that it is up
+                raise
+        return None

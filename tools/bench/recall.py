@@ -1,45 +1,113 @@
-"""Evidence recall of the product's own reply path, over a folder of conversations."""
+"""Evidence recall of Amber's own reply path, beside baselines, over a folder of conversations.
+
+Each .jsonl file is a set, with a conversation a line:
+{"messages": [{"id", "speaker", "time", "text"}], "questions": [{"question", "asker", "evidence"}]}.
+The messages of smalltalk.jsonl, if there is one, are sent to every conversation.
+"""
 
 import argparse
 import asyncio
-import json
-import statistics
-import tempfile
+from collections import defaultdict
 from pathlib import Path
+from statistics import mean
 
 from modules.core.text import count_tokens, quote
 
-from ..fake_chat import FakeChat
+from ..fake_chat import FakeChat, Given
+from .baselines import Baselines
+from .data import Embeddings, Json, is_held_out, read_sets, replayed
+
+BUDGETS = (2000, 800)
 
 
-async def score(conversation: dict, budget: int) -> list[float]:
-    with tempfile.TemporaryDirectory() as folder:
-        async with FakeChat(Path(folder), recall={"token_budget": budget}) as chat:
-            for line in conversation["messages"]:
-                chat.clock.set(line["time"])
-                chat.app.observe(chat.message(line["speaker"], line["text"]))
-            await chat.app.catch_up()
-            chat.clock.advance(days=1)
-            texts = {line["id"]: quote(line["text"]) for line in conversation["messages"]}
-            scores = []
-            for question in conversation["questions"]:
-                message = chat.message(
-                    question["asker"] or "visitor", question["question"], to_bot=True
-                )
-                block = (await chat.app.prepare(message, "", [])).block
-                assert count_tokens(block) <= 3000
-                block = block.partition("<recalled>")[2]
-                scores.append(statistics.mean(texts[key] in block for key in question["evidence"]))
-            return scores
+async def recalled(chat: FakeChat, user: str, text: str) -> str:
+    """The message is not logged, so that one question cannot help the next."""
+    prepared = await chat.app.prepare(chat.message(user, text, to_bot=True), "", [])
+    await chat.app.catch_up()
+    return Given(prepared.block, "", set()).recalled
+
+
+class Results:
+    def __init__(self) -> None:
+        # By method, budget, set and whether the conversation is held out.
+        self.scores: dict[tuple[str, int, str, bool], list[float]] = defaultdict(list)
+        self.tokens: dict[tuple[str, str], list[int]] = defaultdict(list)
+
+    async def run_amber(
+        self, where: tuple[str, bool], talk: Json, remarks: list[str], embeddings: Embeddings | None
+    ) -> None:
+        method = "Amber, with embeddings" if embeddings else "Amber, no embeddings"
+        texts = {line["id"]: quote(line["text"]) for line in talk["messages"]}
+        async with replayed(talk, embeddings) as chat:
+            for remark in remarks:
+                block = await recalled(chat, talk["messages"][0]["speaker"], remark)
+                self.tokens[method, "small talk"].append(count_tokens(block))
+                chat.clock.advance(hours=12)  # so that nothing counts as just raised
+            chat.clock.advance(hours=-12 * len(remarks))
+            for budget in BUDGETS:
+                await chat.restart(recall={"token_budget": budget})
+                for asked in talk["questions"]:
+                    block = await recalled(chat, asked["asker"] or "visitor", asked["question"])
+                    if (size := count_tokens(block)) > budget:
+                        raise RuntimeError(f"{size} tokens for {asked['question']!r}")
+                    self.tokens[method, f"questions at {budget}"].append(size)
+                    score = mean(f": {texts[key]}\n" in f"{block}\n" for key in asked["evidence"])
+                    self.scores[method, budget, *where].append(score)
+
+    def run_baselines(self, where: tuple[str, bool], talk: Json, embeddings: Embeddings | None) -> None:
+        baselines = Baselines(talk["messages"], embeddings)
+        for asked in talk["questions"]:
+            for method, ranking in baselines.rank(asked["question"]).items():
+                for budget in BUDGETS:
+                    kept = baselines.pack(ranking, budget)
+                    score = mean(key in kept for key in asked["evidence"])
+                    self.scores[method, budget, *where].append(score)
+
+    def cell(self, method: str, names: list[str], parts: tuple[bool, ...]) -> str:
+        """Sets weigh equally."""
+        figures = []
+        for budget in BUDGETS:
+            sets = [[s for part in parts for s in self.scores[method, budget, n, part]] for n in names]
+            figures.append(f"{100 * mean(map(mean, filter(None, sets))):.1f}" if any(sets) else "-")
+        return " / ".join(figures)
+
+    def show(self, names: list[str]) -> None:
+        both = (False, True)
+        print("| Method |", " | ".join(names), "| Mean | Fitted half | Held-out half |")
+        print("|---" * (len(names) + 4) + "|")
+        for method in dict.fromkeys(key[0] for key in self.scores):
+            cells = [self.cell(method, [name], both) for name in names]
+            cells += [self.cell(method, names, parts) for parts in (both, (False,), (True,))]
+            print(f"| {method} |", " | ".join(cells), "|")
+        print()
+        for (method, kind), sizes in self.tokens.items():
+            empty = mean(not size for size in sizes)
+            print(f"{method}, {kind}: {mean(sizes):.0f} tokens on average, {empty:.0%} empty")
 
 
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    for path in sorted(parser.parse_args().folder.glob("*.jsonl")):
-        conversations = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-        if scores := [s for c in conversations if c["questions"] for s in await score(c, 2000)]:
-            print(path.stem, f"{100 * statistics.mean(scores):.1f}")
+    parser.add_argument("--model", help="a sentence-transformers folder or name")
+    parser.add_argument("--cache", type=Path, default=Path(".venv/embeddings"), help="for its vectors")
+    parser.add_argument("--no-baselines", action="store_true")
+    options = parser.parse_args()
+    embeddings = Embeddings(options.model, options.cache) if options.model else None
+    sets = read_sets(options.folder)
+    remarks = [line["text"] for talk in sets.get("smalltalk", []) for line in talk["messages"]]
+    names = [name for name, talks in sets.items() if any(talk["questions"] for talk in talks)]
+    if not names:
+        parser.error(f"{options.folder} has no .jsonl file with questions")
+    results = Results()
+    for name in names:
+        for number, talk in enumerate(sets[name]):
+            where = name, is_held_out(number)
+            if not options.no_baselines:
+                results.run_baselines(where, talk, embeddings)
+            for source in dict.fromkeys([None, embeddings]):
+                await results.run_amber(where, talk, remarks, source)
+    results.show(names)
 
 
-asyncio.run(main())
+if __name__ == "__main__":
+    asyncio.run(main())

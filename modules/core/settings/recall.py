@@ -34,6 +34,16 @@ class Recall:
         ("超时就只按关键词回忆。", "After that it goes by keywords alone."),
         within=(0.05, 30),
     )
+    embedding_folder: str = option(
+        "",
+        "本地嵌入模型所在的文件夹",
+        "Folder of a local embedding model",
+        (
+            "可不填。需要自己安装 sentence-transformers 并下载好模型。填了就不再使用嵌入提供商，也不计入每日 token。",
+            "Optional. Install sentence-transformers and download the model yourself. "
+            "It replaces the embedding provider, and costs no tokens.",
+        ),
+    )
     embedding_batch: int = option(
         10,
         "每次嵌入多少条",
