@@ -52,12 +52,12 @@ WITH near (key, distance) AS (
         AND e.key BETWEEN s.chat_id << 33 AND (s.chat_id + 1 << 33) - 1
     CROSS JOIN vector_signs b ON b.key = e.key
     WHERE s.area = 'memory' AND b.space = :space AND length(b.bits) = length(:bits)
-    ORDER BY 2 LIMIT 400
+    ORDER BY 2 LIMIT :limit
 )
 SELECT e.key, 1 - vec_distance_cosine(vec_int8(v.bytes), vec_int8(:bytes)) AS cosine
 FROM near CROSS JOIN visible_entry e ON e.key = near.key CROSS JOIN vector v ON v.key = near.key
 WHERE length(v.bytes) = length(:bytes) AND cosine IS NOT NULL
-ORDER BY cosine DESC LIMIT :limit;
+ORDER BY cosine DESC;
 
 -- name: signs
 SELECT vec_quantize_binary(vec_int8(:bytes));

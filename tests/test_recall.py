@@ -27,7 +27,9 @@ async def add_memory(chat, text, cites=(), **columns):
         f"INSERT INTO memory ({', '.join(row)}) VALUES ({marks}) RETURNING id", *row.values()
     )
     for cited in cites:
-        chat.sql("INSERT INTO evidence SELECT 'memory', ?, id FROM message WHERE text = ?", memory, cited)
+        chat.sql(
+            "INSERT INTO evidence SELECT 'memory', ?, id FROM message WHERE text = ?", memory, cited
+        )
     return memory
 
 
@@ -41,7 +43,7 @@ async def add_memory(chat, text, cites=(), **columns):
         ("I bought two paintings in Ghent", "who was buying a painting?"),
         ("We ate at the café", "which CAFE was it?"),
         ("刚换了ｉＰｈｏｎｅ15", "iphone 15 是谁买的"),
-        ("I write C++ for a living", '"C++" OR ('),
+        ("I write C++ for a living", 'who writes "C++" OR ('),
     ],
 )
 async def test_words_are_found_in_any_script_and_form(chat, line, question):
@@ -52,7 +54,17 @@ async def test_words_are_found_in_any_script_and_form(chat, line, question):
 
 async def test_odd_input_raises_nothing(chat):
     rng = random.Random(1)
-    bits = [*"\"'()*:^-+{}[]\\\0 \n?猫の🤣é", "OR", "NEAR", "AND NOT", "昨天", "2月30日", "p1", "s0", "lin"]
+    bits = [
+        *"\"'()*:^-+{}[]\\\0 \n?猫の🤣é",
+        "OR",
+        "NEAR",
+        "AND NOT",
+        "昨天",
+        "2月30日",
+        "p1",
+        "s0",
+        "lin",
+    ]
     texts = ["", "🤣🤣", "[图片]", "猫" * 20_000, "a " * 10_000, " " * 20_000, "ha" * 10_000 + "x"]
     for text in texts + ["".join(rng.choices(bits, k=rng.randint(1, 12))) for _ in range(150)]:
         assert count_tokens((await chat.ask("lin", text)).block) <= 3000
@@ -158,7 +170,11 @@ async def test_an_answer_that_quoted_it_much_later_is_recalled(chat):
     ("lines", "first", "follow_up"),
     [
         (("我生日是三月九号", "我生日在国庆节"), "阿林的生日是哪天", "那小美呢"),
-        (("my birthday is in March", "my birthday is at Easter"), "when is Lin's birthday?", "and Mei?"),
+        (
+            ("my birthday is in March", "my birthday is at Easter"),
+            "when is Lin's birthday?",
+            "and Mei?",
+        ),
     ],
 )
 async def test_a_follow_up_borrows_its_topic(chat, lines, first, follow_up):
@@ -221,7 +237,12 @@ async def test_an_ended_fact_shows_as_history_beside_what_replaced_it(chat):
     later(chat)
     new = await add_memory(chat, "moved to Suzhou", subject_id=1)
     await add_memory(
-        chat, "lives in Wuhan", ["I live in Wuhan"], subject_id=1, ended_at=chat.clock.now(), replaced_by=new
+        chat,
+        "lives in Wuhan",
+        ["I live in Wuhan"],
+        subject_id=1,
+        ended_at=chat.clock.now(),
+        replaced_by=new,
     )
     block = await recalled(chat, "who lives in Wuhan?")
     assert "no longer current since 2026-03-24] lives in Wuhan" in block
@@ -229,7 +250,7 @@ async def test_an_ended_fact_shows_as_history_beside_what_replaced_it(chat):
 
 
 async def test_lines_from_another_chat_say_where_they_are_from(chat):
-    await chat.restart(sharing={"memory_pools": ["g1, g2"]})
+    await chat.restart(sharing={"memory": ["g1, g2"]})
     chat.say("lin", "露营定在千岛湖", group_name="户外群")
     chat.say("mei", "露营的帐篷我来带", group="g2")
     later(chat, group="g2")

@@ -79,7 +79,9 @@ async def test_spaces_never_mix_as_models_change(chat):
         assert "zzz" not in await recalled(chat, "汽车呢")
         await chat.restart()
         await fill(chat)
-        assert chat.sql("SELECT model, dimensions FROM vector_space") == [(f"embed/{name}", dimensions)]
+        assert chat.sql("SELECT model, dimensions FROM vector_space") == [
+            (f"embed/{name}", dimensions)
+        ]
         assert len(chat.sql("SELECT DISTINCT space FROM vector_signs")) == 1
         assert "Wexford" in await recalled(chat, "which automobile?")
 
@@ -206,7 +208,9 @@ def loads(monkeypatch):
             loads.append((folder, options, threading.current_thread() is threading.main_thread()))
 
         def encode(self, texts, **options):
-            return types.SimpleNamespace(tolist=lambda: [list(array("f", meaning(t))) for t in texts])
+            return types.SimpleNamespace(
+                tolist=lambda: [list(array("f", meaning(t))) for t in texts]
+            )
 
     module = types.SimpleNamespace(SentenceTransformer=SentenceTransformer)
     monkeypatch.setitem(sys.modules, "sentence_transformers", module)

@@ -15,6 +15,7 @@ ENGLISH = frozenset(
     say said says tell told talk talked talking mention mentioned discuss discussed remember recall
     happen happened chat chatted everyone anybody guys please know think really
     kind kinds type types sort thing things ever likely according regarding during whether
+    though although whatever gonna gotta wanna kinda omg ugh yay brb btw idk imo nah yup yo huh aw
     hi hello hey ok okay yes yeah yep nope lol lmao haha hahaha hehe wow oh hmm thanks thank bye
     """.split()  # noqa: SIM905
 )
@@ -49,7 +50,7 @@ EVERYDAY = frozenset(
         """
     )
 ) | frozenset(
-    "早午晚夜安今明昨天日周末年时间点分秒会儿刚快慢先后再次常直正"
+    "早午晚夜安今明昨天日周末新年时间点分秒会儿刚快慢先后再次常直正"
     "棒赞牛强厉害妙绝美帅酷爱笑哭惨烦累困饿饱忙闲冷热难开心高兴乐愉无语聊错行假确实"
     "谢歉抱拜见迎喜欢恭辛苦加油想看听做干搞弄吃喝睡觉醒起走回出上下进等帮用找问讲叫玩试"
     "人家伙事东西话大小多少点些两二三几里面头死啦哇耶哎唉呜嘻喂咯喽哟额呃咋嗨"
@@ -57,9 +58,9 @@ EVERYDAY = frozenset(
 
 
 def topic_words(text: str) -> list[tuple[str, str]]:
-    """As `words`, less those about asking and telling, and stemmed."""
+    """As `words`, less those about asking and telling."""
     return [
-        (part, word and stem(word))
+        (part, word)
         for run, word in words(PLACEHOLDER.sub(" ", text))
         if word not in ENGLISH and not _LAUGHTER.fullmatch(word)
         for part in _PHRASES.split(run)
@@ -70,7 +71,7 @@ def topic_terms(text: str) -> list[str]:
     """The terms of a text that are worth searching for."""
     found: list[str] = []
     for run, word in topic_words(text):
-        found += [word] if word else [p for p in pieces(run) if not CHARACTERS.issuperset(p)]
+        found += [stem(word)] if word else [p for p in pieces(run) if not CHARACTERS.issuperset(p)]
     return [term for term in dict.fromkeys(found) if term]
 
 

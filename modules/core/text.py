@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import math
 from functools import cache
 from pathlib import Path
 
@@ -33,6 +34,15 @@ def _encoding() -> tiktoken.Encoding:
 def count_tokens(text: str) -> int:
     encode = _encoding().encode_ordinary
     return sum(len(encode(text[at : at + SLICE])) for at in range(0, len(text), SLICE))
+
+
+def unusualness(word: str) -> float:
+    """From 0 for a word like "long" to 1 for one like "dentist", whatever the chat.
+
+    The vocabulary lists its tokens from the most frequent down, and leaves rare words in pieces.
+    """
+    first, *rest = _encoding().encode_ordinary(f" {word}" if word.isascii() else word)
+    return 1 if rest else min(max(math.log((first + 1) / 1500, 10), 0), 1)
 
 
 def clip(text: str, characters: int) -> str:

@@ -15,8 +15,8 @@ SITTING_GAP = 30 * MINUTE
 LAST_TIME = 32_503_680_000  # the year 3000; a larger value is probably in milliseconds
 
 # An entry's traits: it opens a sitting, asks something, speaks of its speaker, of the listener,
-# of a time, or of something particular, such as a number or a title.
-OPENS, ASKS, SELF, YOU, TIMED, PARTICULAR = (1 << bit for bit in range(6))
+# or of a time.
+OPENS, ASKS, SELF, YOU, TIMED = (1 << bit for bit in range(5))
 _TRAITS = {
     ASKS: regex.compile(r"[?？]|(?:吗|么|呢|来着|ですか|ますか)\W*$"),
     SELF: regex.compile(r"[我俺咱私僕]|\b(?:I|my|we|our)\b", regex.I),
@@ -26,7 +26,6 @@ _TRAITS = {
         r"|\b(?:\w+day|tomorrow|tonight|ago|last|next|recently|week(?:end)?|month|years?)\b",
         regex.I,
     ),
-    PARTICULAR: regex.compile(r'[a-z,] [A-Z][a-z]|[\d"“《「]'),
 }
 # Text never yields a term that mixes letters and digits, so such marks cannot be forged.
 OPENING_MARK = "s0"

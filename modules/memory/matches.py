@@ -40,7 +40,9 @@ class Shelves:
         self.size: float = SQL.size.value(db)
         self._terms: dict[int, set[str]] = {}
 
-    def postings(self, match: str, limit: int, within: tuple[int, int] = ALL_KEYS) -> list[list[int]]:
+    def postings(
+        self, match: str, limit: int, within: tuple[int, int] = ALL_KEYS
+    ) -> list[list[int]]:
         """For each chat, the newest keys that an FTS5 expression finds."""
         low, high = within
         chats = SQL.postings.column(self.db, match=match, limit=limit, low=low, high=high)
@@ -87,7 +89,9 @@ class Matches:
         """Look for the common terms further back: in pairs, in a span, and in the best lines."""
         common = sorted(self.common, key=lambda term: -self.weights[term])[:4]
         keys = set(best(self.lines(), 100))
-        pairs = [f'"{a}" "{b}"' for a in common for b in common if a < b and a not in b and b not in a]
+        pairs = [
+            f'"{a}" "{b}"' for a in common for b in common if a < b and a not in b and b not in a
+        ]
         if pairs:
             keys.update(*self._shelves.postings(" OR ".join(pairs), 100))
         for key, held in self._shelves.terms(list(keys - self._shelves.known)).items():
@@ -112,7 +116,9 @@ class Matches:
         nearby = {key + step for key in keys for step in range(-reach, reach + 1)}
         for term, holders in self.holders.items():
             weight, found = self.weights[term], holders & nearby
-            for key in totals.keys() & {k + step for k in found for step in range(-reach, reach + 1)}:
+            for key in totals.keys() & {
+                k + step for k in found for step in range(-reach, reach + 1)
+            }:
                 totals[key] += weight
         top = max(totals.values(), default=0) or 1
         return [total / top for total in totals.values()]

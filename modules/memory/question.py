@@ -17,18 +17,18 @@ BORROWED = 0.7  # the weight of what a follow-up takes from the turns before it
 _SENTENCE_END = regex.compile(r"(?<=[。！？!?：\n]|\. )")
 _ASKS = regex.compile(
     r"[?？]|吗|呢|什么|啥|谁|哪|几[个点号月岁次天]?(?<![好这前近十]几.?)|多[少久大]|怎[么样]|如何|干嘛|咋"
-    r"|来着|总结|回顾|记得|([是有行好能会要对])[不没]\1|[查找搜]一?下|[说讲]{2}|何|[誰]|どこ|いつ|っけ"
-    r"|\b(?:what|when|where|who|whose|which|why|how|remember|remind|recap|summar\w+|tell me)\b"
+    r"|来着|总结|回顾|记得|解释|介绍|([是有行好能会要对])[不没]\1|[查找搜]一?下|[说讲]{2}|何|[誰]|どこ|いつ|っけ"
+    r"|\b(?:what|when|where|who|whose|which|why|how|remember|remind|recap|summar\w+|tell me about|explain)\b"
     r"|^(?:did|does|do|is|are|was|were|has|have you)\b",
     regex.I,
 )
 _LOOKS_BACK = regex.compile(
     r"记得|来着|之前|以前|上次|上回|那次|当时|[说聊提讲]过|有人|大家|群里|っけ"
-    r"|\b(?:remember|remind|did|was|were|said|told|mention\w*|earlier|last time|again)\b",
+    r"|\b(?:remember|remind|said|told|mention\w*|earlier|last time|again|we|our|anyone|someone)\b",
     regex.I,
 )
 _ABOUT_TALK = regex.compile(
-    r"聊天记录|聊|说|讲|谈|讨论|发生|话题|消息|总结|回顾|重要|主要|[什么啥大新鲜]+事|错过|[干做忙][了过些]*[啥嘛什]"
+    r"聊天(?:记录)?|聊|说|讲|谈|讨论|发生|话题|消息|总结|回顾|重要|主要|[什么啥大新鲜]+事|错过|[干做忙][了过些]*[啥嘛什]"
     r"|\b(?:talk\w*|discuss\w*|happen\w*|say|said|chat\w*|recap|summar\w+|miss\w*|important"
     r"|topics?|conversations?|group|go(?:ing)? on|went on|up to|catch me up|do(?:ing)?(?! [a-z]+ [a-z]))\b",
     regex.I,
@@ -120,7 +120,7 @@ def _read(text: str, asker: int | None, names: Names, now: datetime, search: boo
         called = _called(names[person], text)
         named[person] = topic_terms(called[0]) if called else []
         for word in called:
-            topic = regex.sub(rf"(?i)(?<![a-z]){regex.escape(word)}(?![a-z])", " ", topic)
+            topic = regex.sub(rf"(?i)(?<![a-z]){regex.escape(word)}(?:['’]s)?(?![a-z])", " ", topic)
     about_talk = bool(_ABOUT_TALK.search(topic)) or (search and not topic_terms(topic))
     span = None
     if dates and (asks or (about_talk and not topic_terms(_subject(topic)))):
@@ -131,7 +131,7 @@ def _read(text: str, asker: int | None, names: Names, now: datetime, search: boo
     terms = {term: ASIDE * _weight(term) for term in aside}
     terms |= {term: _weight(term) for term in topic_terms(topic)}
     return Question(
-        topic=topic,
+        topic=" ".join(topic.split()),
         terms=dict(list(terms.items())[-MAX_TERMS:]),
         named=named,
         asker=asker,
@@ -152,7 +152,7 @@ def _called(name: str, text: str) -> list[str]:
 
 def _subject(topic: str) -> str:
     """Without the words that only ask for an account."""
-    return _REQUEST.sub(" ", _ABOUT_TALK.sub(" ", topic.replace("聊天", "聊")))
+    return _REQUEST.sub(" ", _ABOUT_TALK.sub(" ", topic))
 
 
 def _weight(term: str) -> float:

@@ -8,14 +8,16 @@ from ..core.chats import Names
 from ..core.clock import HOUR
 from ..core.env import Env
 from ..core.queries import Db, Row
-from ..core.stopwords import topic_terms
+from ..core.stopwords import EVERYDAY, topic_terms
 from ..core.text import clip, count_tokens, quote_name
 from ..core.visibility import Viewer
+from . import graph_recall
 from .matches import SQL
 from .question import Question, read_question, shorten
-from .ranking import rank
+from .ranking import Hit, rank, sample
 from .recent import Held
-from .signals import Entry
+from .relevance import REMARK_SHARE, relevance
+from .signals import Entry, Search
 from .transcript import by_day, day_header, excerpt, memory_line, message_line
 from .vectors import Embedded, Vectors
 
@@ -23,7 +25,6 @@ LINE_TOKENS = 400  # a longer message shows only the part that matched
 SAMPLE_LINE_TOKENS = 80
 SMALLEST_BLOCK = 120  # once anything is relevant, there is room for a line or two
 TIME_TOKENS = 4
-REMARK_SHARE = 0.25  # of the budget: a remark needs a reminder, not a file
 RAISED_AT_MOST, RAISED_WITHIN = 2, 6 * HOUR  # of what remarks bring up unasked
 VAGUE_HINT = "[This is an even sample of that time. For details, ask them for a keyword.]"
 EMPTY_SPAN = "[Nothing was logged at that time.]"
@@ -65,35 +66,41 @@ class Recall:
         self.vectors = Vectors(env)
         self._raised: list[tuple[int, set[Item]]] = []  # when, and what
 
-    async def embed(self, text: str) -> Embedded | None:
-        text = shorten(text)
-        return await self.vectors.embed_query(text) if topic_terms(text) else None
+    async def embed(self, viewer: Viewer, ask: Ask) -> Embedded | None:
+        """Names and dates are left out: lines do not hold their own, so they only blur the match."""
+        if not (self.vectors.enabled and topic_terms(shorten(ask.text))):
+            return None
+        question = await self._env.db.read(viewer, lambda db: self.read(ask, Names(db)))
+        if not question.terms or (not question.asks and EVERYDAY.issuperset(question.terms)):
+            return None
+        return await self.vectors.embed_query(question.topic)
 
     async def search(self, viewer: Viewer, ask: Ask) -> Recalled:
-        embedded = await self.embed(ask.text)
+        embedded = await self.embed(viewer, ask)
         return await self._env.db.read(viewer, lambda db: self.find(db, ask, Names(db), embedded))
+
+    def read(self, ask: Ask, names: Names) -> Question:
+        now = self._env.clock.local()
+        return read_question(ask.text, ask.earlier, ask.asker, names, now, asks=not ask.gated)
 
     def find(self, db: Db, ask: Ask, names: Names, embedded: Embedded | None = None) -> Recalled:
         """Runs on the database thread, as the viewer."""
-        clock = self._env.clock
-        question = read_question(
-            ask.text, ask.earlier, ask.asker, names, clock.local(), asks=not ask.gated
-        )
-        ranking = rank(db, question, embedded, ask.known, clock.now(), gated=ask.gated)
-        hits = ranking.hits
-        if not hits or (not question.asks and self._worn_out(hits[0][0])):
-            empty = question.vague and not ranking.known and ask.tokens >= SMALLEST_BLOCK
-            return Recalled(lines=[EMPTY_SPAN] * empty)
-        share = ranking.relevance * (1 if question.asks else REMARK_SHARE) if ask.gated else 1
+        question, clock = self.read(ask, names), self._env.clock
+        if question.vague:
+            return self._sample(db, ask, question, names)
+        search = Search(db, question, embedded, ask.known)
+        worth = relevance(search)
+        if not ask.tokens:
+            return Recalled(relevance=worth)
+        wanted = worth or (not ask.gated and (search.leads or question.named))
+        hits = rank(search, clock.now()) if wanted else []
+        if hits and not question.asks and self._worn_out(hits[0][0]):
+            return Recalled()
+        share = worth * (1 if question.asks else REMARK_SHARE) if ask.gated else 1
         tokens = min(max(int(ask.tokens * share), SMALLEST_BLOCK), ask.tokens)
-        after = [VAGUE_HINT] if question.vague else []
-        tokens -= sum(count_tokens(line) + 1 for line in after)
-        found = self._pack(db, ask, question, hits, names, tokens)
-        if question.vague and len(found) == len(hits):
-            after = []
-        ordered = sorted(found, key=lambda one: (one.said_at, one.item == "memory", one.id))
-        lines = by_day(((one.said_at, one.line) for one in ordered), clock, times=question.vague)
-        return Recalled(found, lines + after * bool(found), ranking.relevance, not question.asks)
+        links = self._links(db, ask, question, names, hits, tokens // 3) if ask.gated else []
+        found = self._pack(db, ask, question, hits, names, tokens - _size(links))
+        return Recalled(found, self._lines(found) + links, worth, not question.asks)
 
     def note(self, db: Db, chat_id: int, recalled: Recalled, sizes: dict[str, int]) -> None:
         """Record what a reply was given."""
@@ -122,6 +129,33 @@ class Recall:
             if (item, item_id) in rows
         ]
 
+    def _sample(self, db: Db, ask: Ask, question: Question, names: Names) -> Recalled:
+        spread = sample(db, question)
+        hits = [hit for hit in spread if hit[0].item == "memory" or hit[0].item_id not in ask.known]
+        if not spread and ask.tokens >= SMALLEST_BLOCK:
+            return Recalled(lines=[EMPTY_SPAN], relevance=1)
+        found = self._pack(db, ask, question, hits, names, ask.tokens - _size([VAGUE_HINT]))
+        hint = [VAGUE_HINT] if 0 < len(found) < len(hits) else []
+        return Recalled(found, self._lines(found, times=True) + hint, 1)
+
+    def _links(
+        self, db: Db, ask: Ask, question: Question, names: Names, hits: list[Hit], tokens: int
+    ) -> list[str]:
+        memories = [entry.item_id for entry, _ in hits[:10] if entry.item == "memory"][:5]
+        return graph_recall.related(
+            db,
+            self._env,
+            names,
+            text=ask.text,
+            people=question.people,
+            memories=memories,
+            tokens=tokens if hits or not question.asks else ask.tokens // 3,
+        )
+
+    def _lines(self, found: list[Found], *, times: bool = False) -> list[str]:
+        ordered = sorted(found, key=lambda one: (one.said_at, one.item == "memory", one.id))
+        return by_day(((one.said_at, one.line) for one in ordered), self._env.clock, times=times)
+
     def _worn_out(self, entry: Entry) -> bool:
         since = self._env.clock.now() - RAISED_WITHIN
         times = sum(at > since and (entry.item, entry.item_id) in what for at, what in self._raised)
@@ -132,7 +166,7 @@ class Recall:
         db: Db,
         ask: Ask,
         question: Question,
-        hits: list[tuple[Entry, float]],
+        hits: list[Hit],
         names: Names,
         tokens: int,
     ) -> list[Found]:
@@ -159,7 +193,9 @@ class Recall:
             cost = count_tokens(f"{one.line}\n") + TIME_TOKENS * question.vague
             if day not in days:
                 new_year = bool(days) and all(day[:4] != other[:4] for other in days)
-                cost += count_tokens(day_header(one.said_at, clock, year=False) + "\n") + 4 * new_year
+                cost += (
+                    count_tokens(day_header(one.said_at, clock, year=False) + "\n") + 4 * new_year
+                )
             if cost <= tokens:
                 tokens -= cost
                 days.add(day)
@@ -179,11 +215,19 @@ class Recall:
         if tokens:
             row = row | {"text": excerpt(str(row["text"]), terms, tokens)}
         place = f"[in {clip(quote_name(row['place']), 16)}] " if row["place"] else ""
-        line = memory_line(row, names, self._env.clock) if item == "memory" else message_line(row, names)
+        line = (
+            memory_line(row, names, self._env.clock)
+            if item == "memory"
+            else message_line(row, names)
+        )
         return Found(item, row["id"], row["said_at"], place + line, score)
 
 
-def _within(hits: list[tuple[Entry, float]], tokens: float, longest: int) -> list[tuple[Entry, float]]:
+def _size(lines: list[str]) -> int:
+    return sum(count_tokens(line) + 1 for line in lines)
+
+
+def _within(hits: list[Hit], tokens: float, longest: int) -> list[Hit]:
     for number, (entry, _) in enumerate(hits):
         if (tokens := tokens - min(entry.tokens, longest) - 4) < 0:
             return hits[: number + 20]

@@ -2,16 +2,19 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ..core.clock import DAY
+from ..core.queries import Db
 from ..core.stopwords import CHARACTERS, ENGLISH, EVERYDAY
 from ..core.terms import stem
 from . import index
 from .index import is_memory
 from .matches import POSTINGS, SQL, Matches, Scores, Shelves, best, scaled
 from .question import Question
+from .vectors import Embedded, nearest
 
 LEADS = 12  # the best entries of a first pass, which lead on to others
 FEEDBACK_TERMS = 24
@@ -31,10 +34,17 @@ class Entry(NamedTuple):
 
 
 class Search:
-    """One question's search. `meaning` is nearness by embedding, from 0 to 1."""
+    """One question's search. The messages that the model has already count for nothing."""
 
-    def __init__(self, shelves: Shelves, question: Question, meaning: Scores) -> None:
-        self.shelves, self.question, self.meaning = shelves, question, meaning
+    def __init__(
+        self, db: Db, question: Question, embedded: Embedded | None, known_ids: Collection[int]
+    ) -> None:
+        self.question = question
+        self.shelves = shelves = Shelves(db, set(SQL.keys.column(db, ids=list(known_ids))))
+        cosines = nearest(db, embedded) if embedded else {}
+        self.meaning, self.lift = _standing_out(
+            {key: cosine for key, cosine in cosines.items() if key not in shelves.known}
+        )
         self.entries: dict[int, Entry] = {}
         self.matches = Matches(shelves, question.terms)
         self.spans = SQL.span_keys.tuples(shelves.db, span=question.span) if question.span else []
@@ -110,10 +120,7 @@ class Search:
         people, meaning = question.named.keys(), self.meaning
         context = {
             "around": self.matches.around(keys, 2),
-            "before": [words.get(key - 1, 0) + 0.6 * words.get(key - 2, 0) for key in keys],
-            "after": [words.get(key + 1, 0) for key in keys],
             "wide": self.matches.around(keys, 6),
-            "passage": [self.passages.get(key >> 3, 0) for key in keys],
             "scene": [scenes.get(key >> 5, 0) for key in keys],
             "sitting": [sittings.get(start, 0) for start in starts],
             "near lead": self._near_leads(keys),
@@ -136,7 +143,6 @@ class Search:
         return entries, context | self._company(entries, starts) | {
             "words": [words[key] for key in keys],
             "all words": [self.words.get(key, 0) for key in keys],
-            "meaning raw": [self.shelves.cos.get(key, 0) for key in keys],
             "meaning": [meaning.get(key, 0) for key in keys],
             "meaning root": [meaning.get(key, 0) ** 0.5 for key in keys],
             "meaning before": [meaning.get(key - 1, 0) for key in keys],
@@ -153,7 +159,6 @@ class Search:
             "in span": [self._nearness(e.said_at) for e in entries],
             "tells when": [question.asks_when and bool(e.traits & index.TIMED) for e in entries],
             "on listener": [bool(e.traits & index.YOU) for e in entries],
-            "particular": [bool(e.traits & index.PARTICULAR) for e in entries],
             "opening": [4 / (4 + key - start) for key, start in zip(keys, starts, strict=True)],
             "topics": [math.log(e.topics + 1) for e in entries],
             "length": [math.log(min(e.tokens, 200) + 6) for e in entries],
@@ -163,7 +168,9 @@ class Search:
         """Add the entries that match little or nothing themselves, but stand in the right place."""
         keys = {key + step for key in self.leads for step in (-1, 1, 2)}
         keys.update(key + step for key in list(self.leads)[:8] for step in range(-5, 8))
-        keys.update((passage << 3) + step for passage in best(self.passages, 6) for step in range(8))
+        keys.update(
+            (passage << 3) + step for passage in best(self.passages, 6) for step in range(8)
+        )
         keys.update(start + step for start in best(sittings, 12) for step in range(4))
         if self.present:
             promise: Scores = defaultdict(float)
@@ -174,7 +181,9 @@ class Search:
                 start = self.shelves.sitting(passage << 3 | 4)
                 promise[passage] += self.passages.get(passage, 0) + sittings.get(start, 0)
             passages = set(best(promise, 30))
-            keys.update(k for present in self.present.values() for k in present if k >> 3 in passages)
+            keys.update(
+                k for present in self.present.values() for k in present if k >> 3 in passages
+            )
             keys.update((passage << 3) + step for passage in best(promise, 8) for step in range(8))
         neighbours = {key for key in keys if not (self.leads and is_memory(key))}
         self.load(neighbours.union(best(self.feedback, 100)))
@@ -188,13 +197,12 @@ class Search:
 
     def _company(self, entries: list[Entry], starts: list[int]) -> dict[str, list[float]]:
         """The share of the named members who speak or are spoken of near each entry."""
-        columns = {name: [0.0] * len(entries) for name in ("in line", "nearby", "in sitting")}
+        columns = {name: [0.0] * len(entries) for name in ("nearby", "in sitting")}
         for person, newest in self.present.items():
             present = newest | {entry.key for entry in entries if entry.person == person}
             nearby = {key + step for key in present for step in range(-2, 3)}
             sittings = set(map(self.shelves.sitting, present))
             for number, (entry, start) in enumerate(zip(entries, starts, strict=True)):
-                columns["in line"][number] += (entry.key in present) / len(self.present)
                 columns["nearby"][number] += (entry.key in nearby) / len(self.present)
                 columns["in sitting"][number] += (start in sittings) / len(self.present)
         return {f"named {name}": column for name, column in columns.items()}
@@ -205,6 +213,15 @@ class Search:
             return 0
         start, end = self.question.span
         return 1 if start <= at < end + DAY else 0.4 * (start - 3 * DAY <= at < end + 7 * DAY)
+
+
+def _standing_out(cosines: Scores) -> tuple[Scores, float]:
+    """Nearness from 0 to 1, and how far the nearest stands out. Models differ in what a cosine
+    means, so both are measured from the crowd behind."""
+    ordered = list(cosines.values())
+    crowd = ordered[len(ordered) * 3 // 4] if len(ordered) > 2 else 0.4
+    meaning = {key: cosine - crowd for key, cosine in cosines.items() if cosine > crowd}
+    return scaled(meaning), (ordered[0] - crowd) / (1 - crowd) if meaning else 0
 
 
 def _brevity(entry: Entry) -> float:

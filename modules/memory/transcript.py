@@ -55,7 +55,11 @@ def excerpt(text: str, wanted: Mapping[str, float], tokens: int) -> str:
         start = max(start - EXCERPT_STEP, 0)
     else:  # too little room to spend on what leads up to the match
         end = start + 2 * EXCERPT_STEP
-        lost = (at for at in range(start, end) if wanted.keys() & terms(text[at:end]) != held[start // EXCERPT_STEP])
+        lost = (
+            at
+            for at in range(start, end)
+            if wanted.keys() & terms(text[at:end]) != held[start // EXCERPT_STEP]
+        )
         start = max(next(lost, start) - 8, 0)
     return clip_tokens("…" * bool(start) + text[start:], tokens)
 

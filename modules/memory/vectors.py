@@ -18,6 +18,7 @@ from .local_model import LocalModel
 SQL = Queries("vectors")
 JOB = "embedding"
 CHARACTERS = 480  # small models refuse more than 512 tokens
+CANDIDATES = 400  # picked by their signs, then ranked by their bytes
 MEAN_AFTER = 256  # vectors needed to measure a model's mean
 GATHER_SECONDS = 20  # new messages wait this long for company
 REST_SECONDS = 30  # replies stop waiting for a provider that has just failed
@@ -65,13 +66,15 @@ def _enter_space(db: Db, model: str, dimensions: int) -> Row:
     return space
 
 
-def nearest(db: Db, query: Embedded, limit: int) -> dict[int, float]:
-    """Cosines by entry key."""
+def nearest(db: Db, query: Embedded) -> dict[int, float]:
+    """Cosines by entry key, highest first."""
     space = _space(db, query.model, len(query.vector))
     if not space or not (packed := _quantise(query.vector, space["mean"])):
         return {}
     bits = SQL.signs.value(db, bytes=packed)
-    return dict(SQL.nearest.tuples(db, space=space["id"], bytes=packed, bits=bits, limit=limit))
+    return dict(
+        SQL.nearest.tuples(db, space=space["id"], bytes=packed, bits=bits, limit=CANDIDATES)
+    )
 
 
 def _store(db: Db, space: Row, rows: list[Row], vectors: dict[int, list[float]]) -> None:
@@ -185,7 +188,9 @@ class Vectors:
         vectors = await self._embed_rows(rows)
         if vectors is not None and model == self._model():
             size = next(map(len, vectors.values()), space["dimensions"])
-            await db.write(None, lambda db: _store(db, _enter_space(db, model, size), rows, vectors))
+            await db.write(
+                None, lambda db: _store(db, _enter_space(db, model, size), rows, vectors)
+            )
         return True
 
     async def _embed_rows(self, rows: list[Row]) -> dict[int, list[float]] | None:

@@ -36,7 +36,9 @@ class Embeddings:
     def __init__(self, model: str, cache: Path) -> None:
         self._name = model
         cache.mkdir(parents=True, exist_ok=True)
-        self._db = apsw.Connection(str(cache / f"{hashlib.sha256(model.encode()).hexdigest()[:12]}.db"))
+        self._db = apsw.Connection(
+            str(cache / f"{hashlib.sha256(model.encode()).hexdigest()[:12]}.db")
+        )
         self._db.set_busy_timeout(60_000)
         self._db.execute("CREATE TABLE IF NOT EXISTS vector (text PRIMARY KEY, floats)")
 
@@ -70,7 +72,9 @@ async def replayed(conversation: Json, embeddings: Embeddings | None) -> AsyncIt
                 chat.clock.set(line["time"])
                 quoted = next(iter(line.get("reply_to") or []), None)
                 chat.app.observe(
-                    chat.message(line["speaker"], line["text"], external_id=line["id"], reply_to=quoted)
+                    chat.message(
+                        line["speaker"], line["text"], external_id=line["id"], reply_to=quoted
+                    )
                 )
                 if chat.env.db.buffered > 1000:
                     await chat.app.catch_up()

@@ -54,7 +54,9 @@ class Results:
                     score = mean(f": {texts[key]}\n" in f"{block}\n" for key in asked["evidence"])
                     self.scores[method, budget, *where].append(score)
 
-    def run_baselines(self, where: tuple[str, bool], talk: Json, embeddings: Embeddings | None) -> None:
+    def run_baselines(
+        self, where: tuple[str, bool], talk: Json, embeddings: Embeddings | None
+    ) -> None:
         baselines = Baselines(talk["messages"], embeddings)
         for asked in talk["questions"]:
             for method, ranking in baselines.rank(asked["question"]).items():
@@ -67,7 +69,9 @@ class Results:
         """Sets weigh equally."""
         figures = []
         for budget in BUDGETS:
-            sets = [[s for part in parts for s in self.scores[method, budget, n, part]] for n in names]
+            sets = [
+                [s for part in parts for s in self.scores[method, budget, n, part]] for n in names
+            ]
             figures.append(f"{100 * mean(map(mean, filter(None, sets))):.1f}" if any(sets) else "-")
         return " / ".join(figures)
 
@@ -89,7 +93,9 @@ async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model", help="a sentence-transformers folder or name")
-    parser.add_argument("--cache", type=Path, default=Path(".venv/embeddings"), help="for its vectors")
+    parser.add_argument(
+        "--cache", type=Path, default=Path(".venv/embeddings"), help="for its vectors"
+    )
     parser.add_argument("--no-baselines", action="store_true")
     options = parser.parse_args()
     embeddings = Embeddings(options.model, options.cache) if options.model else None

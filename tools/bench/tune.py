@@ -8,7 +8,8 @@ import numpy as np
 
 from modules.core.chats import Names
 from modules.memory import ranking
-from modules.memory.question import read_question
+from modules.memory.recall import Ask
+from modules.memory.signals import Search
 
 from .data import Embeddings, Json, is_held_out, read_sets, replayed
 
@@ -23,16 +24,16 @@ async def measure(conversation: Json, embeddings: Embeddings | None) -> list[tup
     """For each question: its signals by name, its candidates' tokens, and which are evidence."""
     measured = []
     async with replayed(conversation, embeddings) as chat:
+        recall = chat.app.parts.recall
         ids = dict(chat.sql("SELECT external_id, id FROM message"))
         for asked in conversation["questions"]:
             text = asked["question"]
             caller = await chat.app.caller(chat.message(asked["asker"] or "visitor", text))
-            embedded = await chat.app.parts.recall.embed(text)
+            ask = Ask(text, 0, caller.person_id)
+            embedded = await recall.embed(caller.viewer, ask)
 
-            def signals(db, text=text, caller=caller, embedded=embedded):
-                now = chat.clock.local()
-                question = read_question(text, [], caller.person_id, Names(db), now, asks=False)
-                return ranking.search(db, question, embedded, ())[0].signals()
+            def signals(db, ask=ask, embedded=embedded):
+                return Search(db, recall.read(ask, Names(db)), embedded, ()).signals()
 
             entries, columns = await chat.env.db.read(caller.viewer, signals)
             evidence = {ids.get(key) for key in asked["evidence"]}
