@@ -761,7 +761,8 @@ CREATE TABLE entry (
     person_id INTEGER,                   -- a message's speaker, a memory's subject
     persona   TEXT NOT NULL,
     said_at   INTEGER NOT NULL,
-    sitting   INTEGER NOT NULL,          -- key of the first message after the last long pause
+    traits    INTEGER NOT NULL,          -- bits, such as "asks something"; see memory/index.py
+    topics    INTEGER NOT NULL,          -- how many of its terms are worth searching for
     tokens    INTEGER NOT NULL,
     space     INTEGER NOT NULL DEFAULT 0 -- the vector_space it was embedded in; 0: none yet
 );

@@ -124,9 +124,7 @@ class App:
         """`held` is the text of the history and context that the request carries already."""
         self.parts.speaker.floor.answering(message)
         recall = self.parts.recall
-        embedded = (
-            await recall.embed(message.text) if self.env.settings.recall.token_budget else None
-        )
+        embedded = await self._embed(message)
         picked = await selection.pick(self.env, lambda: self.caller(message))
         async with asyncio.timeout(REPLY_WAIT_SECONDS):
             caller = await self.caller(message)
@@ -154,6 +152,13 @@ class App:
         if reply.strip():
             now = self.env.clock.now()
             self.env.db.later(lambda db: self._tell(db, log.add_reply(db, message, reply, now)))
+
+    async def _embed(self, message: Incoming) -> Embedded | None:
+        recall, settings = self.parts.recall, self.env.settings.recall
+        if not (settings.token_budget and recall.vectors.enabled):
+            return None
+        async with asyncio.timeout(REPLY_WAIT_SECONDS + settings.embedding_timeout):
+            return await recall.embed((await self.caller(message)).viewer, Ask(message.text, 0))
 
     def _compose(
         self,
@@ -198,8 +203,7 @@ class App:
         return self.parts.recall.find(db, ask, Names(db)).relevance
 
     async def _background(self, caller: Caller, shown: set[int]) -> tuple[str, int]:
-        recalling = self.env.settings.recall.token_budget
-        embedded = await self.parts.recall.embed(caller.message.text) if recalling else None
+        embedded = await self._embed(caller.message)
         block, recalled = await self.env.db.read(
             caller.viewer, self._compose, caller, Held(), embedded, None, shown
         )
