@@ -1,16 +1,18 @@
 """Boots a real AstrBot with Amber, replays a group chat, and shows what the model is given."""
 
 import argparse
-import csv
+import asyncio
 import sys
 import tempfile
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
+from modules.admin.importers import operations
+from modules.admin.importers.reading import Options
+from modules.core.language import Refusal
 from modules.core.queries import ROOT
 
+from .fake_chat import FakeChat
 from .real_host import ADMIN, UNLIMITED, RealHost
 
 SAMPLE = Path(__file__).parent / "samples" / "hiking_group.csv"
@@ -20,25 +22,21 @@ STAND_IN = "（我是演示用的替身模型，不会真的作答。I am a stan
 type Line = tuple[float, str, str]
 
 
-def read_chat(path: Path) -> list[Line]:
-    """The rows of a CSV file with the columns time, speaker and text."""
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file))
-    zone = ZoneInfo("Asia/Shanghai")
-    return [
-        (
-            datetime.fromisoformat(r["time"]).replace(tzinfo=zone).timestamp(),
-            r["speaker"],
-            r["text"],
+async def read_chat(path: Path, scratch: Path) -> list[Line]:
+    """Any chat history that Amber can import."""
+    async with FakeChat(scratch) as chat:
+        await operations.run(chat.env, str(path.resolve()), Options(group="demo"), snapshot=False)
+        return chat.sql(
+            "SELECT m.sent_at, b.speaker, b.text FROM browse_messages b JOIN message m USING (id) ORDER BY 1, id"
         )
-        for r in rows
-    ]
 
 
 def replay(host: RealHost, lines: list[Line]) -> None:
     users: dict[str, int] = {}
-    for at, name, text in lines:
+    for number, (at, name, text) in enumerate(lines, 1):
         host.say(users.setdefault(name, 20000 + len(users)), text, name=name, at=at)
+        if number % 200 == 0:
+            host.ask(ADMIN, "/mem help")  # its answer shows that AstrBot has kept up
     print(f"Replayed {len(lines)} messages from {len(users)} people.")
 
 
@@ -66,19 +64,22 @@ def main() -> None:
         "--serve", action="store_true", help="stay up with the dashboard, keeping data in .demo"
     )
     options = parser.parse_args()
-    try:
-        lines = read_chat(options.file or SAMPLE)
-    except (OSError, ValueError) as error:
-        sys.exit(f"Cannot read {options.file}: {error}")
 
     with tempfile.TemporaryDirectory() as scratch:
+        try:
+            lines = asyncio.run(read_chat(options.file or SAMPLE, Path(scratch)))
+        except Refusal as refusal:
+            sys.exit(refusal.words.en)
+        # For a chat of the user's, ask about its longest early line.
+        about = max((text for _, _, text in lines[: len(lines) // 2 + 1]), key=len, default="")
+        questions = options.ask or ([f"{about[:16]}？"] if options.file else QUESTIONS)
         print("Starting AstrBot on loopback ...", flush=True)
         host = RealHost(ROOT / ".demo" if options.serve else Path(scratch), host=UNLIMITED)
         host.model.chat = lambda request: STAND_IN if request.is_reply else "{}"
         with host:
-            if not host.sql("SELECT 1 FROM message LIMIT 1"):
+            if not host.sql("SELECT 1 FROM message WHERE text = ?", lines[0][2]):
                 replay(host, lines)
-            for question in options.ask or QUESTIONS:
+            for question in questions:
                 show(host, question)
             if options.serve:
                 print(f"\nDashboard: http://127.0.0.1:{host.web_port}  (astrbot / {host.password})")
