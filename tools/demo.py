@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,9 +26,11 @@ type Line = tuple[float, str, str]
 async def read_chat(path: Path, scratch: Path) -> list[Line]:
     """Any chat history that Amber can import."""
     async with FakeChat(scratch) as chat:
+        chat.clock.seconds = time.time()
         await operations.run(chat.env, str(path.resolve()), Options(group="demo"), snapshot=False)
         return chat.sql(
-            "SELECT m.sent_at, b.speaker, b.text FROM browse_messages b JOIN message m USING (id) ORDER BY 1, id"
+            "SELECT sent_at, speaker, b.text FROM browse_messages b JOIN message USING (id) "
+            "ORDER BY sent_at, id"
         )
 
 
@@ -64,6 +67,8 @@ def main() -> None:
         "--serve", action="store_true", help="stay up with the dashboard, keeping data in .demo"
     )
     options = parser.parse_args()
+    if options.file and not options.file.is_file():
+        parser.error(f"{options.file} is not a file")
 
     with tempfile.TemporaryDirectory() as scratch:
         try:
