@@ -129,8 +129,9 @@ def _lines(
         source, target = found.nodes[edge["source_id"]], found.nodes[edge["target_id"]]
         body = edge["note"] or f"{source['name']} —{edge['relation']}→ {target['name']}"
         marks = ["link", env.clock.day(edge["said_at"])]
-        if edge["speaker_id"] not in (None, source["person_id"]):
-            verb = "claimed" if source["person_id"] or target["person_id"] else "said"
+        others = {source["person_id"], target["person_id"]} - {None, edge["speaker_id"]}
+        if edge["speaker_id"] and (others or not source["person_id"]):
+            verb = "claimed" if others else "said"
             marks.append(f"{verb} by {names[edge['speaker_id']]}")
         said.setdefault(
             (body, edge["speaker_id"]), f"[{', '.join(marks)}] {clip(quote(body), 200)}"

@@ -2,6 +2,7 @@
 
 from ...core.answers import Json, as_list, as_number, as_statement, as_text
 from ...core.chats import Caller, Names
+from ...core.clock import Clock
 from ...core.queries import Db
 from ...core.settings import Settings
 from ...core.terms import fold
@@ -16,7 +17,9 @@ async def save_knowledge(parts: Parts, caller: Caller, arguments: Json) -> str:
     if not caller.message_id:
         return "Not saved: this message is not in the log."
     nodes, edges = (as_list(arguments.get(key)) for key in ("nodes", "edges"))
-    saved = await parts.env.db.write(caller.viewer, _save, caller, _some(nodes), _some(edges))
+    saved = await parts.env.db.write(
+        caller.viewer, _save, caller, parts.env.clock, _some(nodes), _some(edges)
+    )
     if saved and saved == len(nodes) + len(edges):
         return "Saved."
     return (
@@ -29,7 +32,7 @@ def _some(items: list[object]) -> list[Json]:
     return [item for item in items if isinstance(item, dict)][:MOST_ITEMS]
 
 
-def _save(db: Db, caller: Caller, nodes: list[Json], edges: list[Json]) -> int:
+def _save(db: Db, caller: Caller, clock: Clock, nodes: list[Json], edges: list[Json]) -> int:
     """Each item becomes a memory of the caller's, which can be listed, corrected and forgotten."""
     names, message = Names(db), caller.message
     handles = dict.fromkeys(("我", "me", "I"), caller.person_id)
@@ -49,18 +52,20 @@ def _save(db: Db, caller: Caller, nodes: list[Json], edges: list[Json]) -> int:
             link = graph.Link(source, relation, target)
             stated.append((link, link.text, edge))
     for link, text, item in stated:
-        people = [link.source.person_id, link.target.person_id]
+        people = {end.person_id for end in (link.source, link.target) if end.person_id}
+        others = people - {caller.person_id}
+        confidence = as_number(item.get("confidence"), 0, 1, 1)
         fact = facts.Fact(
             chat_id=caller.chat_id,
             persona=message.persona,
             text=text,
             said_at=message.sent_at,
             source="tool",
-            subject_id=people[0] or people[1],
+            subject_id=min(others or people, default=None),
             speaker_id=caller.person_id,
-            confidence=as_number(item.get("confidence"), 0, 1, 1),
+            confidence=min(confidence, facts.HEARSAY) if others else confidence,
         )
-        memory_id = facts.save(db, fact, [caller.message_id or 0])
+        memory_id = facts.save(db, facts.dated(fact, clock), [caller.message_id or 0])
         graph.store(db, link, graph.SQL.memory.rows(db, id=memory_id)[0])
     return len(stated)
 
@@ -97,7 +102,7 @@ TOOLS = [
     ),
     Tool(
         "search_knowledge_graph",
-        "Find a name's relations.",
+        "Find relations.",
         {"query": STRING, "label": STRING, "expand_depth": INTEGER},
         ("query",),
         search_knowledge_graph,
