@@ -4,6 +4,7 @@ python3 tools/dev.py test [pytest arguments]   ruff, mypy, import layers and the
 python3 tools/dev.py demo [FILE] [--serve]     Amber in a real AstrBot
 python3 tools/dev.py bench NAME [arguments]    one of tools/bench/
 python3 tools/dev.py generate                  the config panel and reference pages
+    python3 tools/dev.py release                   build dist/*.zip, and try installing it
 """
 
 from __future__ import annotations
@@ -21,6 +22,8 @@ HOME = ROOT / ".venv"
 BIN = "Scripts" if os.name == "nt" else "bin"
 ENV = HOME / "env" / BIN
 PYTHON = ENV / "python"
+UV = HOME / "uv" / BIN / "uv"
+RELEASE_CHECKS = [("astrbot", "zip"), ("astrbot", "git"), ("astrbot==4.26.0", "zip")]
 
 
 def run(*command: object, cwd: Path = ROOT) -> None:
@@ -52,12 +55,11 @@ def set_up() -> None:
     if stamp.exists():
         return
     print("Setting up Python 3.12 and AstrBot in .venv ...", flush=True)
-    uv = HOME / "uv" / BIN / "uv"
     run(sys.executable, "-m", "venv", HOME / "uv")
-    run(uv.with_name("python"), "-m", "pip", "install", "--quiet", "uv")
-    run(uv, "venv", "--quiet", "--allow-existing", "--seed", "--python", python_312(), ENV.parent)
+    run(UV.with_name("python"), "-m", "pip", "install", "--quiet", "uv")
+    run(UV, "venv", "--quiet", "--allow-existing", "--seed", "--python", python_312(), ENV.parent)
     packages = ("-r", "requirements.txt", "--group", "dev")
-    run(uv, "pip", "install", "--quiet", "--compile-bytecode", "--python", ENV.parent, *packages)
+    run(UV, "pip", "install", "--quiet", "--compile-bytecode", "--python", ENV.parent, *packages)
     stamp.touch()
 
 
@@ -81,9 +83,22 @@ def lint() -> None:
         run(ENV / "mypy", *options, package.name, cwd=package.parent)
 
 
+def release() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        wheels = Path(folder, "wheels")
+        run(PYTHON, "-m", "pip", "download", "--quiet", "-r", "requirements.txt", "-d", wheels)
+        for number, (astrbot, way) in enumerate(RELEASE_CHECKS):
+            print(f"{astrbot}, from {way}", flush=True)
+            env = Path(folder, str(number))
+            run(UV, "venv", "--quiet", "--seed", "--python", PYTHON, env)
+            run(UV, "pip", "install", "--quiet", "--python", env, astrbot)
+            run(UV, "pip", "uninstall", "--quiet", "--python", env, "-r", "requirements.txt")
+            run(*offline(), PYTHON, "-m", "tools.release", env / BIN / "python", wheels, way)
+
+
 def main() -> None:
     task, *arguments = sys.argv[1:] or [""]
-    if task not in ("test", "lint", "demo", "bench", "generate") or (
+    if task not in ("test", "lint", "demo", "bench", "generate", "release") or (
         task == "bench" and not arguments
     ):
         sys.exit(__doc__)
@@ -99,6 +114,8 @@ def main() -> None:
         run(PYTHON, "-m", f"tools.bench.{arguments[0]}", *arguments[1:], cwd=Path.cwd())
     elif task == "generate":
         run(PYTHON, "-m", "tools.generate")
+    elif task == "release":
+        release()
 
 
 if __name__ == "__main__":

@@ -92,6 +92,7 @@ class RealHost:
         host: Json | None = None,
         plugin: Json | None = None,
         python: str = sys.executable,
+        installed: bool = True,
     ) -> None:
         self.root, self.data, self.python = root, root / "data", python
         self.database = self.data / "plugin_data" / PLUGIN / "amber.db"
@@ -106,7 +107,9 @@ class RealHost:
             self.chat_port, self.web_port = one.getsockname()[1], two.getsockname()[1]
         (self.data / "config").mkdir(parents=True, exist_ok=True)
         (root / ".astrbot").touch()
-        copy_plugin(self.data / "plugins" / PLUGIN)
+        (self.data / "plugins").mkdir(exist_ok=True)
+        if installed:
+            copy_plugin(self.data / "plugins" / PLUGIN)
         self._write_config(host or {})
         if plugin:
             (self.data / "config" / f"{PLUGIN}_config.json").write_text(json.dumps(plugin))
