@@ -2,6 +2,7 @@
 
 -- name: known_platforms
 -- Chats and people whose id is in use on one platform only.
+-- Scans: once an import.
 SELECT kind, external_id, min(platform)
 FROM (SELECT kind, external_id, platform FROM chat
       UNION SELECT 'private', external_id, platform FROM person)
