@@ -33,6 +33,8 @@ def some_moment(rng):
         ("十二天后", True, "2026年3月16日"),
         ("去年毕业", False, "2025年毕业"),
         ("明年3月", True, "2027年3月"),
+        ("2月20日（周五）聚餐", False, "2月20日（周五）聚餐"),
+        ("on Friday 2026-02-20", False, "on Friday 2026-02-20"),
         ("tonight", True, "2026-03-04 evening"),
         ("this Monday", True, "2026-03-09"),
         ("last Friday", False, "2026-02-27"),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 import regex
 
@@ -207,7 +208,16 @@ def find_dates(text: str, now: datetime, *, ahead: bool = False) -> list[When]:
             vague = read in (_Reader.lately, _Reader.just_now)
             recurring = read is _Reader.weekday and not match["shift"]
             found.append(When(start, end, (first, last), relative, vague, recurring))
-    return sorted(found, key=lambda when: when.position)
+    found.sort(key=lambda when: when.position)
+    # In "Friday, 20 February" the weekday only restates the date.
+    restating = {
+        a if a.relative else b
+        for a, b in pairwise(found)
+        if a.relative != b.relative
+        and max(a.end - a.start, b.end - b.start).days <= 1
+        and regex.fullmatch(r"[\s,，()（）]*", text[a.position[1] : b.position[0]])
+    }
+    return [when for when in found if when not in restating]
 
 
 def anchor(text: str, said: datetime, *, ahead: bool = False, habitual: bool = False) -> str:
