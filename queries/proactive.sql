@@ -26,8 +26,10 @@ SELECT * FROM (
     ORDER BY m.sent_at DESC, m.id DESC LIMIT :limit
 ) WHERE NOT :window OR id > (SELECT recent_after FROM chat WHERE id = :chat);
 
--- name: member_names
-SELECT name FROM visible_member WHERE chat_id = :chat AND person_id <> :speaker;
+-- name: named
+-- The other members' names that occur in a text.
+SELECT name FROM visible_member
+WHERE chat_id = :chat AND person_id <> :speaker AND instr(lower(:text), lower(name));
 
 -- name: members_called
 SELECT m.person_id FROM visible_member m JOIN person p ON p.id = m.person_id

@@ -8,6 +8,7 @@ from ..core.clock import MINUTE
 from ..core.env import Env
 from ..core.queries import Db, Row
 from ..core.stopwords import topic_terms
+from ..core.terms import fold
 from . import reading, state
 from .state import SQL, State
 
@@ -87,7 +88,8 @@ class Gate:
         if opener or group.opened_at < self._env.clock.midnight():
             group.unanswered = 0
         rested = now - group.spoke_at > rules.boost_duration * MINUTE
-        if rested or all(line["person_id"] for line in lines):
+        speakers = {line["person_id"] for line in lines}
+        if rested or (None not in speakers and len(speakers) > 1):
             group.streak = 0
         # One that was overtaken on its way is weighed against the lines before it.
         lines = lines[: next((n + 1 for n, one in enumerate(lines) if one["id"] == logged.id), 0)]
@@ -117,6 +119,8 @@ class Gate:
         text = reading.plain(logged.text)
         if reading.is_command(logged.text, rules.command_prefixes):
             return "command"
+        if self._is_for_another(db, logged, text, lines[-1]):
+            return "addressed"
         signals = self._signals(db, group, text, lines) | ({"opener"} if opener else set())
         if signals & {"name", "opener", "turn", "next"}:
             signals.discard("to_one")
@@ -129,15 +133,23 @@ class Gate:
         score = round(sum(WEIGHTS[signal] for signal in signals), 2)
         if why := self.obstacle(group, signals, score + WEIGHTS["memory"]):
             return why
-        names = SQL.member_names.column(db, chat=group.chat_id, speaker=logged.person_id)
-        if logged.message.mentions or reading.is_for_a_member(lines[-1], names):
-            return "addressed"
         if not cue or score > cue["score"]:
             mode = "follow_up" if signals & FOLLOWING else "chime_in"
             theirs = mode == "chime_in" and "name" not in signals
             wait = rules.question_wait if theirs else rules.follow_up_aggregate_window
             self._set_cue(db, group, logged.id, mode, signals, score, wait)
         return ""
+
+    def _is_for_another(self, db: Db, logged: Logged, text: str, line: Row) -> bool:
+        if text.lstrip("@").startswith(tuple(map(fold, self._env.settings.general.bot_names))):
+            return False
+        names = SQL.named.column(
+            db,
+            chat=logged.chat_id,
+            speaker=logged.person_id,
+            text=logged.text[: reading.MAX_CHARACTERS],
+        )
+        return bool(logged.message.mentions) or reading.is_for_a_member(line, names)
 
     def _signals(self, db: Db, group: State, text: str, lines: list[Row]) -> set[str]:
         settings, now = self._env.settings, self._env.clock.now()

@@ -60,8 +60,10 @@ class Speaker:
         env.jobs.register(OPEN, self._check_quiet)
 
     def resume(self, db: Db) -> None:
-        for chat_id in SQL.enabled_chats.column(db):
-            self.gate.keep_timer(db, chat_id)
+        """Openers wait a little, since the host's platforms and providers come up after Amber."""
+        if self._env.settings.proactive.proactive_enabled:
+            for chat_id in SQL.enabled_chats.column(db):
+                jobs.schedule(db, OPEN, chat_id, at=self._env.clock.now() + MINUTE, postpone=True)
 
     async def initiate(self, chat_id: int, *, forced: bool) -> str:
         """Try an opener. Returns the outcome, or the limit that stood in the way."""

@@ -1,5 +1,6 @@
 """Commands about speaking unprompted."""
 
+from ...core import chats
 from ...core.language import Refusal, Words
 from ...core.queries import Row
 from .. import proactive
@@ -145,7 +146,10 @@ async def initiate(call: Call) -> str:
             "主动发言没有开启，先发送 /iris_reply enable。",
             "Speaking unprompted is off. Send /iris_reply enable first.",
         )
-    outcome = await call.parts.speaker.initiate(call.caller.chat_id, forced=True)
+    # Commands are not logged, so the group's address may be unknown as yet.
+    chat, session = call.caller.chat_id, call.caller.message.session
+    await call.env.db.write(None, chats.SQL.describe_chat.run, chat=chat, name="", session=session)
+    outcome = await call.parts.speaker.initiate(chat, forced=True)
     if outcome == "spoke":
         return call.say("已发起话题。", "Opener sent.")
     why = proactive.explain(call.parts, outcome)
