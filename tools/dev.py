@@ -111,7 +111,8 @@ def main() -> None:
         prefix = () if "--serve" in arguments else offline()
         run(*prefix, PYTHON, "-m", "tools.demo", *arguments, cwd=Path.cwd())
     elif task == "bench":
-        run(PYTHON, "-m", f"tools.bench.{arguments[0]}", *arguments[1:], cwd=Path.cwd())
+        prefix = () if "--model" in arguments else offline()  # a model may need downloading
+        run(*prefix, PYTHON, "-m", f"tools.bench.{arguments[0]}", *arguments[1:], cwd=Path.cwd())
     elif task == "generate":
         run(PYTHON, "-m", "tools.generate")
     elif task == "release":

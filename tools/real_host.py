@@ -100,6 +100,7 @@ class RealHost:
         self.password = f"Amber-{secrets.token_hex(6)}-1"
         self.environment: dict[str, str] = {}
         self.replies: list[Json] = []  # each has text, group_id and user_id
+        self.replied = threading.Semaphore(0)  # released with each of them
         self.events: dict[int, Json] = {}
         self._names: dict[int, str] = {BOT: "小珀"}
         self._ids = itertools.count(secrets.randbelow(10**9))
@@ -267,6 +268,7 @@ class RealHost:
                     "user_id": params.get("user_id"),
                 }
             )
+            self.replied.release()
             return {"message_id": event["message_id"]}
         if action == "get_msg":
             return self.events.get(int(params["message_id"]))
