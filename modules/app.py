@@ -75,6 +75,7 @@ class App:
             self.parts.speaker.gate.hear,
         ]
         self._ticker: asyncio.Task[None] | None = None
+        self._hurry = asyncio.Event()
         imports.install(env)
 
     async def open(self) -> None:
@@ -104,6 +105,10 @@ class App:
     def observe(self, message: Incoming) -> None:
         if message.text:
             self.env.db.later(lambda db: self._tell(db, log.add(db, message)))
+        if message.to_bot:
+            # One commit, made while the host builds its request, leaves the reply none to wait for.
+            self.env.db.later(self._index_some)
+            self._hurry.set()
 
     def retract(self, notice: Incoming) -> None:
         self.env.db.later(log.retract, notice, self.env.clock.now())
@@ -114,8 +119,7 @@ class App:
 
     async def caller(self, message: Incoming) -> Caller:
         """Place a message, once everything before it can be recalled."""
-        if self.env.db.buffered and await self.env.db.flush():
-            await self._index()
+        await self.env.db.flush()
         return await self.env.db.read(None, log.place, message)
 
     # Replies
@@ -234,7 +238,9 @@ class App:
             except Exception:
                 logger.exception("Background work failed")
                 await asyncio.sleep(10)
-            await asyncio.sleep(TICK_SECONDS)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._hurry.wait(), TICK_SECONDS)
+            self._hurry.clear()
 
     async def _index(self) -> bool:
         """Index one batch; True if there may be more."""
@@ -243,13 +249,16 @@ class App:
             if not index.SQL.has_dirty.value(db):
                 return False
             with transaction(db):
-                self.parts.recall.vectors.wake(db)
-                return index.sync(db, self.env.clock.now()) == index.BATCH
+                return self._index_some(db)
 
         try:
             return await self.env.db.run(sync)
         except UNAVAILABLE:
             return False
+
+    def _index_some(self, db: Db) -> bool:
+        self.parts.recall.vectors.wake(db)
+        return index.sync(db, self.env.clock.now()) == index.BATCH
 
     def _resume(self, db: Db) -> None:
         # Settings may have been mended since a job failed or met the cap.
