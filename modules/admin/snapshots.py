@@ -35,7 +35,7 @@ async def take(env: Env, reason: str) -> Path:
     """Make a snapshot. Older ones of the same reason go only once it has proved sound."""
     path = env.db.path
     async with scratch(env) as part:
-        if (verdict := await asyncio.to_thread(_check, part)) != "ok":
+        if verdict := await asyncio.to_thread(_damage, part):
             raise datafile.damaged(path, verdict)
         target = copies.new_name(part.parent, env.clock.local(), f"{reason}.db")
         earlier = copies.snapshots(path, reason)[::-1]
@@ -46,9 +46,9 @@ async def take(env: Env, reason: str) -> Path:
     return target
 
 
-def _check(path: Path) -> str:
+def _damage(path: Path) -> str | None:
     try:
         with closing(apsw.Connection(str(path))) as db:
-            return str(datafile.SQL.check.value(db))
+            return datafile.damage(db)
     except apsw.CorruptError as error:
         return str(error)

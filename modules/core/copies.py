@@ -34,7 +34,7 @@ def new_name(directory: Path, moment: datetime, ending: str) -> Path:
 def draft(target: Path) -> Iterator[Path]:
     """A file to build `target` in, which does not outlive the block."""
     target.parent.mkdir(exist_ok=True)
-    part = target.with_name(f"{target.name}.{os.getpid()}.part")
+    part = target.with_name(f"{target.name}.{os.getpid()}.amber-part")
     try:
         part.unlink(missing_ok=True)
         yield part
@@ -60,3 +60,9 @@ def open_blank(source: Path, part: Path) -> Db:
     blank = apsw.Connection(str(part))
     SQL.configure_copy.run(blank)
     return blank
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that a kill has left beside the database at `path`."""
+    for part in path.parent.rglob("*.amber-part*"):
+        part.unlink(missing_ok=True)

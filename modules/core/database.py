@@ -10,7 +10,7 @@ from typing import Concatenate
 
 import apsw
 
-from . import copies, datafile, visibility
+from . import copies, datafile, guards, visibility
 from .language import Refusal, log
 from .queries import Db
 from .settings import Settings
@@ -36,6 +36,7 @@ class Database:
         self.vectors_error: str | None = None  # why sqlite-vec did not load
         self.dropped = 0  # writes that found the buffer full
         self.copies_lock = asyncio.Lock()  # held while snapshots or exports are made or changed
+        self.erasing_lock = asyncio.Lock()
         self._settings = settings
         self._thread = ThreadPoolExecutor(1, "amber-db")
         self._db: Db | None = None
@@ -148,7 +149,7 @@ class Database:
         if self._damage:
             raise Refusal(*self._damage.words)
         try:
-            return work(self._connection())
+            return _run_mending(self._connection(), work)
         except (apsw.CorruptError, apsw.NotADBError) as error:
             # A damaged keyword index can be rebuilt; anything else must not be written over.
             if getattr(error, "extendedresult", None) == apsw.SQLITE_CORRUPT_VTAB:
@@ -185,6 +186,17 @@ def attempt[**P](
         raise
     except Exception:
         log.exception("A write failed and was skipped")
+
+
+def _run_mending[T](db: Db, work: Callable[[Db], T]) -> T:
+    """A hand edit can store text that is not UTF-8. Mend it when it is met, and start again."""
+    while True:
+        try:
+            return work(db)
+        except UnicodeDecodeError as error:
+            with datafile.transaction(db):
+                if not guards.mend(db, error.object):
+                    raise
 
 
 def _load_vector_functions(db: Db) -> str | None:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 import apsw
 
-from . import copies
+from . import copies, guards, tables
 from .language import Refusal
 from .queries import ROOT, Db, Queries
 
@@ -64,6 +65,33 @@ def connect(path: Path) -> Db:
     return db
 
 
+def blank() -> Db:
+    """Today's schema, in memory."""
+    db = apsw.Connection(":memory:")
+    _upgrade(db, 0)
+    return db
+
+
+@cache
+def blueprint() -> dict[str, tables.Table]:
+    with closing(blank()) as db:
+        return tables.read(db)
+
+
+def is_current(path: Path) -> bool:
+    with closing(apsw.Connection(str(path))) as db:
+        try:
+            return bool(db.pragma("user_version") == current_version())
+        except (apsw.CorruptError, apsw.NotADBError):
+            return False
+
+
+def damage(db: Db) -> str | None:
+    """What a quick check finds. The keyword index, which comes last, can be rebuilt."""
+    verdict: str = SQL.check.value(db)
+    return None if verdict == "ok" or "fts5" in verdict.lower() else verdict
+
+
 def _inspect(db: Db, path: Path) -> int:
     """The file's version; 0 for a new one."""
     SQL.configure.run(db)
@@ -77,7 +105,7 @@ def _inspect(db: Db, path: Path) -> int:
             f"{path.name} 来自更新版本的琥珀（格式 {version}）。文件未被改动，请升级插件。",
             f"{path.name} is from a newer Amber (format {version}). It is untouched; upgrade the plugin.",
         )
-    if size <= CHECKED_BYTES and (verdict := SQL.check.value(db)) != "ok":
+    if size <= CHECKED_BYTES and (verdict := damage(db)):
         raise damaged(path, verdict)
     return int(version)
 
@@ -88,8 +116,8 @@ def _keep_old_version(db: Db, path: Path, version: int) -> None:
     earlier = copies.snapshots(path, reason)
     target = copies.new_name(path.with_name("backups"), datetime.now(), f"{reason}.db")
     with copies.draft(target) as part:
-        with closing(copies.open_blank(path, part)) as blank, blank.backup("main", db, "main") as b:
-            b.step()
+        with closing(copies.open_blank(path, part)) as copy, copy.backup("main", db, "main") as job:
+            job.step()
         copies.publish(part, target)
     for old in earlier:
         old.unlink()
@@ -100,6 +128,8 @@ def _upgrade(db: Db, version: int) -> None:
     for number, script in steps.items():
         if number > version:
             with transaction(db):
+                guards.remove(db)
                 db.execute(script.read_text("utf-8")).fetchall()
+                guards.install(db)
                 db.pragma("application_id", APPLICATION_ID)
                 db.pragma("user_version", number)
