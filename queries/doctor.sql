@@ -1,0 +1,68 @@
+-- name: integrity
+PRAGMA integrity_check(3);
+
+-- name: objects
+SELECT name, sql FROM sqlite_schema WHERE sql IS NOT NULL;
+
+-- name: orphans
+SELECT "table" || ' → ' || parent || ': ' || count(*) FROM pragma_foreign_key_check
+GROUP BY "table", parent;
+
+-- name: index_gaps
+-- Unscoped: a number, for admins. Rows that the index lacks, or has and should not.
+WITH source (item, id) AS NOT MATERIALIZED (
+    SELECT 'message', id FROM message UNION ALL SELECT 'memory', id FROM memory WHERE archived_at IS NULL
+)
+SELECT (SELECT count(*) FROM source s
+        WHERE NOT EXISTS (SELECT 1 FROM entry e CROSS JOIN entry_terms t ON t.rowid = e.key
+                          WHERE e.item = s.item AND e.item_id = s.id)
+          AND (s.item, s.id) NOT IN (SELECT item, item_id FROM dirty))
+     + (SELECT count(*) FROM entry e
+        WHERE NOT EXISTS (SELECT 1 FROM message WHERE e.item = 'message' AND id = e.item_id)
+          AND NOT EXISTS (SELECT 1 FROM memory WHERE e.item = 'memory' AND id = e.item_id)
+          AND (e.item, e.item_id) NOT IN (SELECT item, item_id FROM dirty));
+
+-- name: queue_everything
+-- Unscoped: writes only. In order of time, so that neighbours in talk are neighbours in the index.
+INSERT INTO dirty (item, item_id) SELECT 'memory', id FROM memory;
+INSERT INTO dirty (item, item_id) SELECT 'message', id FROM message ORDER BY chat_id, sent_at, id;
+
+-- name: chat_platforms
+SELECT DISTINCT platform FROM chat WHERE kind <> 'unplaced';
+
+-- name: twins
+-- A chat or person that is known under both names of a platform.
+SELECT 'chat' AS item, a.id AS kept, b.id AS merged
+FROM chat a JOIN chat b USING (kind, external_id) WHERE a.platform = :old AND b.platform = :new
+UNION ALL
+SELECT 'person', a.id, b.id
+FROM person a JOIN person b USING (external_id) WHERE a.platform = :old AND b.platform = :new;
+
+-- name: move_chat_messages
+-- Unscoped: writes only.
+UPDATE message SET chat_id = :kept
+WHERE id IN (SELECT id FROM message WHERE chat_id = :merged ORDER BY sent_at LIMIT :limit) RETURNING 1;
+
+-- name: move_person_messages
+-- Unscoped: writes only.
+UPDATE message SET person_id = :kept
+WHERE id IN (SELECT id FROM message WHERE person_id = :merged LIMIT :limit) RETURNING 1;
+
+-- name: absorb_chat
+UPDATE chat SET session = other.session FROM chat AS other
+WHERE chat.id = :kept AND other.id = :merged AND other.session <> '';
+DELETE FROM chat WHERE id = :merged;
+UPDATE chat SET platform = :new WHERE id = :kept;
+
+-- name: absorb_person
+UPDATE person SET opted_out = max(opted_out, (SELECT opted_out FROM person WHERE id = :merged))
+WHERE id = :kept;
+DELETE FROM person WHERE id = :merged;
+UPDATE person SET platform = :new WHERE id = :kept;
+
+-- name: rename_platform
+UPDATE chat SET platform = :new,
+    session = iif(instr(session, :old || ':') = 1, :new || substr(session, length(:old) + 1), session)
+WHERE platform = :old;
+UPDATE person SET platform = :new WHERE platform = :old;
+UPDATE erasure SET platform = :new WHERE platform = :old;
