@@ -1,0 +1,197 @@
+"""The `amber` command: the bot's operations on its file, with or without the bot running."""
+
+import argparse
+import asyncio
+import json
+import sys
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, NoReturn
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import apsw
+
+from .admin import doctor, erasure, importers
+from .admin.deletion import Scope
+from .admin.portable import writer
+from .app import App
+from .core import chats
+from .core.clock import Clock
+from .core.env import Env
+from .core.language import Refusal
+from .core.ports import Persona, Provider
+from .core.text import clip
+from .core.visibility import EVERYTHING, Viewer
+from .memory.recall import Ask
+
+NAME = "astrbot_plugin_amber"
+DEFAULT_FILE = Path("data", "plugin_data", NAME, "amber.db")
+
+
+class NoBot:
+    """A host that has no models, and knows AstrBot only by its config files."""
+
+    def __init__(self, platforms: dict[str, str]) -> None:
+        self._platforms = platforms
+
+    async def generate(self, *_: Any, **__: Any) -> NoReturn:
+        raise RuntimeError("models are reached only through AstrBot")
+
+    embed = send = generate
+
+    async def persona(self, session: str) -> Persona:
+        return Persona()
+
+    def providers(self) -> list[Provider]:
+        return []
+
+    def plugins(self) -> list[str]:
+        return []
+
+    def platforms(self) -> dict[str, str]:
+        return self._platforms
+
+    def save_setting(self, group: str, name: str, value: object) -> None:
+        print(f"Not saved; set it in AstrBot's panel: {group}.{name} = {value}", file=sys.stderr)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("amber", description="Work on Amber's file without the bot.")
+    verbs = parser.add_subparsers(dest="verb", required=True)
+
+    def verb(name: str, about: str) -> argparse.ArgumentParser:
+        one = verbs.add_parser(name, help=about, description=about)
+        one.add_argument("--db", type=Path, default=DEFAULT_FILE, help="default: %(default)s")
+        one.add_argument("--language", choices=("zh", "en"), help="default: the plugin's setting")
+        return one
+
+    load = verb("import", "import an export, a chat history or another plugin's data")
+    load.add_argument("source", help="a file, or the name of a plugin")
+    load.add_argument("--preview", action="store_true", help="check and count, but write nothing")
+    for option in fields(importers.Options):
+        load.add_argument(f"--{option.name}", default=option.default, help="as for /mem import")
+    export = verb("export", "write everything, a group or a person as JSON Lines")
+    export.add_argument("file", type=Path, nargs="?", help="default: a new file in exports/")
+    whose = export.add_mutually_exclusive_group()
+    whose.add_argument("--group", metavar="[PLATFORM:]ID")
+    whose.add_argument("--user", metavar="[PLATFORM:]ID")
+    search = verb("search", "search messages and memories by keywords")
+    search.add_argument("words", nargs="+")
+    search.add_argument("--group", metavar="[PLATFORM:]ID", help="only what this group sees")
+    search.add_argument("--limit", type=int, default=20, help="default: %(default)s")
+    check = verb("doctor", "check the file and its index; the status is 1 if anything is wrong")
+    check.add_argument("--rebuild", action="store_true", help="first make the index anew")
+    check.add_argument("--relink", nargs=2, metavar=("OLD", "NEW"), help="first rename a platform")
+    return parser
+
+
+def _env(arguments: argparse.Namespace) -> Env:
+    """With the plugin's settings and AstrBot's time zone, if the file lies where AstrBot keeps it."""
+    path = arguments.db.absolute()
+    data = path.parent.parent.parent
+    host, config = (
+        json.loads(file.read_text("utf-8-sig")) if file.is_file() else {}
+        for file in (data / "cmd_config.json", data / "config" / f"{NAME}_config.json")
+    )
+    config.setdefault("recall", {})["embedding_provider"] = ""
+    if arguments.language:
+        config.setdefault("general", {})["language"] = arguments.language
+    try:
+        clock = Clock(ZoneInfo(host.get("timezone") or ""))
+    except (ZoneInfoNotFoundError, ValueError):
+        clock = Clock()
+    return Env(path, config, NoBot({p["id"]: p["type"] for p in host.get("platform", [])}), clock)
+
+
+async def _import(app: App, arguments: argparse.Namespace) -> bool:
+    async def progress(done: int, total: int) -> None:
+        print(f"\r{done} / {total}", end="\n" * (done >= total), file=sys.stderr, flush=True)
+
+    env, file = app.env, Path(arguments.source)
+    source = str(file.absolute()) if file.is_file() else arguments.source
+    given = {option.name: getattr(arguments, option.name) for option in fields(importers.Options)}
+    if arguments.preview:
+        report = await importers.preview(env, source, importers.Options(**given))
+    else:
+        report = await importers.run(env, source, importers.Options(**given), progress)
+        await app.catch_up()
+    print(importers.describe(env, report))
+    return True
+
+
+async def _export(app: App, arguments: argparse.Namespace) -> bool:
+    env, scope, file = app.env, Scope(), arguments.file
+    if file and file.exists():
+        raise Refusal(f"{file} 已经存在，请换个名字。", f"{file} exists; choose another name.")
+    if name := arguments.group or arguments.user:
+        scope = await env.db.read(None, erasure.find, name, group=bool(arguments.group))
+    path, counts = await writer.export(env, scope, file)
+    print(
+        env.say(f"已导出 {counts.total()} 行到 {path}", f"Exported {counts.total()} rows to {path}")
+    )
+    return True
+
+
+async def _search(app: App, arguments: argparse.Namespace) -> bool:
+    env, viewer = app.env, EVERYTHING
+    await app.catch_up()
+    if arguments.group:
+        scope = await env.db.read(None, erasure.find, arguments.group, group=True)
+        viewer = Viewer(
+            await env.db.read(None, chats.ensure_chat, scope.platform, "group", scope.chat or "")
+        )
+    ask = Ask(" ".join(arguments.words), 450 * max(arguments.limit, 1), gated=False)
+    found = (await app.parts.recall.search(viewer, ask)).found[: arguments.limit]
+    lines = [f"{env.clock.stamp(one.said_at)} {clip(one.line, 300)}" for one in found]
+    print("\n".join(lines) or env.say("没有找到。", "Nothing found."))
+    return True
+
+
+async def _doctor(app: App, arguments: argparse.Namespace) -> bool:
+    if arguments.relink:
+        await doctor.relink(app.env, *arguments.relink)
+    if arguments.rebuild:
+        await app.env.db.write(None, doctor.rebuild)
+        await app.catch_up()
+    findings = await doctor.check_file(app.env)
+    print(doctor.report(app.env, findings))
+    return all(finding.ok for finding in findings)
+
+
+async def _run(arguments: argparse.Namespace) -> int:
+    verbs = {"import": _import, "export": _export, "search": _search, "doctor": _doctor}
+    app = App(env := _env(arguments))
+    try:
+        # Only an import makes a new file, and only where it is told to or AstrBot would.
+        creates = arguments.verb == "import" and (
+            arguments.db != DEFAULT_FILE or Path("data").is_dir()
+        )
+        if not (env.db.path.is_file() or creates):
+            raise Refusal(
+                f"找不到 {env.db.path}。请在 AstrBot 的目录里运行，或者用 --db 指定。",
+                f"There is no {env.db.path}. Run this in AstrBot's folder, or give --db.",
+            )
+        return 0 if await verbs[arguments.verb](app, arguments) else 1
+    except Refusal as refusal:
+        print(env.say(*refusal.words), file=sys.stderr)
+        return 1
+    finally:
+        await app.stop()
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    # Windows gives a redirected stream its local code page, which lacks most emoji.
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    try:
+        return asyncio.run(_run(arguments))
+    except (OSError, apsw.Error, json.JSONDecodeError) as error:
+        print(f"amber: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())
