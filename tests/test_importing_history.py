@@ -259,6 +259,17 @@ async def test_an_import_cut_short_by_a_restart_goes_on_while_the_bot_answers(ch
     assert len(list(chat.path.parent.glob("backups/*import.db"))) == 1
 
 
+async def test_ambers_own_export_goes_to_its_own_reader(chat):
+    await imported(chat, "a.csv", CSV)
+    await chat.command(ADMIN, "/mem export", group="")
+    (export,) = chat.path.parent.glob("exports/*.jsonl")
+    chat.sql("DELETE FROM message")
+    assert "Amber" in await chat.command(ADMIN, f"/mem import exports/{export.name}", group="")
+    assert not logged(chat)
+    assert "导入完成" in await imported(chat, "own.jsonl", export.read_text("utf-8"), "")
+    assert logged(chat) == LINES
+
+
 def telegram(kind="private_supergroup", key=555):
     def message(number, text, user=1, **more):
         sender = {"from": f"name{user}", "from_id": f"user{user}"}

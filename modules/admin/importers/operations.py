@@ -10,9 +10,10 @@ from ...core.env import Env
 from ...core.language import Refusal
 from ...core.settings import all_options
 from .. import snapshots
+from ..portable import reader
 from .messages import SQL
 from .reading import Options, Reading
-from .sources import PLUGINS, existing, files_of
+from .sources import PLUGINS, TEXT_SUFFIXES, existing, files_of
 from .staging import Report, Stage
 from .values import identifier
 from .writer import BATCH, Writer
@@ -28,6 +29,8 @@ def found(env: Env) -> list[str]:
 async def preview(env: Env, source: str, options: Options) -> Report:
     """Read and check all of a source, and write nothing."""
     paths = locate(env, source)
+    if own := await _own_export(paths[0]):
+        return own
     async with _staged(env, paths, options) as stage:
         return stage.report
 
@@ -42,6 +45,11 @@ async def run(
 ) -> Report:
     """Import a source. Running it again, after a crash or not, adds only what is missing."""
     paths = locate(env, source)
+    if own := await _own_export(paths[0]):
+        if snapshot:
+            await snapshots.take(env, "import")
+        own.outcome = await reader.load(env.db, paths[0], progress)
+        return own
     async with _staged(env, paths, options) as stage:
         report = stage.report
         if snapshot:
@@ -75,6 +83,13 @@ def locate(env: Env, source: str) -> list[Path]:
 
 def _data_folder(env: Env) -> Path:
     return env.db.path.absolute().parent.parent.parent
+
+
+async def _own_export(path: Path) -> Report | None:
+    with snapshots.file_errors():
+        if path.suffix.lower() in TEXT_SUFFIXES and await asyncio.to_thread(reader.is_export, path):
+            return Report("amber", await reader.preview(path))
+    return None
 
 
 @asynccontextmanager
