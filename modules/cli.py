@@ -38,7 +38,7 @@ class NoBot:
     async def generate(self, *_: Any, **__: Any) -> NoReturn:
         raise RuntimeError("models are reached only through AstrBot")
 
-    embed = send = generate
+    embed = send = may_speak = generate
 
     async def persona(self, session: str) -> Persona:
         return Persona()
@@ -86,14 +86,16 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _config(file: Path) -> Any:
+    return json.loads(file.read_text("utf-8-sig")) if file.is_file() else {}
+
+
 def _env(arguments: argparse.Namespace) -> Env:
     """With the plugin's settings and AstrBot's time zone, if the file lies where AstrBot keeps it."""
     path = arguments.db.absolute()
     data = path.parent.parent.parent
-    host, config = (
-        json.loads(file.read_text("utf-8-sig")) if file.is_file() else {}
-        for file in (data / "cmd_config.json", data / "config" / f"{NAME}_config.json")
-    )
+    host = _config(data / "cmd_config.json")
+    config = _config(data / "config" / f"{NAME}_config.json")
     config.setdefault("recall", {})["embedding_provider"] = ""
     if arguments.language:
         config.setdefault("general", {})["language"] = arguments.language

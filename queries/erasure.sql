@@ -98,6 +98,9 @@ INSERT INTO entry_terms (entry_terms, rank) VALUES ('merge', 50);
 -- was learned from leaves an empty row, so that erasing its sender still reaches what was learned.
 DELETE FROM message WHERE id > :after AND id <= :last AND sent_at < :before
   AND NOT EXISTS (SELECT 1 FROM evidence WHERE message_id = message.id);
+DELETE FROM image WHERE message_id IN (
+    SELECT id FROM message WHERE id > :after AND id <= :last AND sent_at < :before
+);
 UPDATE message SET text = '', digest = 'set_aside'
 WHERE id > :after AND id <= :last AND sent_at < :before AND text <> '';
 

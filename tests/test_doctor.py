@@ -19,6 +19,11 @@ async def problems(chat, **where):
     return "\n".join(line for line in report.splitlines() if not line.startswith("✓"))
 
 
+async def found(chat):
+    lines = (await chat.command("bo", f"/mem search {OTHER}")).splitlines()
+    return {text for _, text in (line.split(" ", 1) for line in lines) if OTHER in text}
+
+
 async def test_a_sound_setup_passes_and_each_fault_is_named(chat):
     assert await problems(chat) == ""
     chat.host.plugin_names.append("astrbot_plugin_LivingMemory")
@@ -39,13 +44,13 @@ async def test_a_sound_setup_passes_and_each_fault_is_named(chat):
     ],
 )
 async def test_a_harmed_index_is_found_and_rebuilt(chat, harm):
-    before = sorted((await chat.command("bo", f"/mem search {OTHER}")).split())
+    before = await found(chat)
     chat.sql(harm)
     await chat.restart()
     assert "rebuild" in await problems(chat)
     await chat.command(ADMIN, "/mem doctor rebuild")
     assert await problems(chat) == ""
-    assert sorted((await chat.command("bo", f"/mem search {OTHER}")).split()) == before
+    assert await found(chat) == before and len(before) > 4
 
 
 async def test_members_with_sessions_of_their_own_share_one_group(chat):

@@ -179,9 +179,13 @@ def attempt[**P](
     db: Db, work: Callable[Concatenate[Db, P], object], /, *args: P.args, **kw: P.kwargs
 ) -> None:
     """Run part of a transaction, so that a fault in it does not undo the rest."""
-    try:
+
+    def part(db: Db) -> None:
         with db:
             work(db, *args, **kw)
+
+    try:
+        _run_mending(db, part)
     except (*UNAVAILABLE, apsw.CorruptError):
         raise
     except Exception:
@@ -194,7 +198,7 @@ def _run_mending[T](db: Db, work: Callable[[Db], T]) -> T:
         try:
             return work(db)
         except UnicodeDecodeError as error:
-            with datafile.transaction(db):
+            with db:
                 if not guards.mend(db, error.object):
                     raise
 

@@ -8,6 +8,7 @@ from .queries import Db, Queries
 from .tables import SQL, Table, fill
 
 JOBS = Queries("jobs")
+COUNTS = {"count", "recalls", "tokens", "topics"}  # ranking cannot weigh a negative one
 
 
 def remove(db: Db) -> None:
@@ -26,7 +27,7 @@ def install(db: Db) -> None:
 def limits(column: str) -> tuple[int, int]:
     """What a column of numbers may hold. Times end with the year 3000, which rules out milliseconds."""
     if not column.endswith(("_at", "until")):
-        return -(2**63), 2**63 - 1
+        return 0 if column in COUNTS else -(2**63), 2**63 - 1
     return -(10**10) if column == "event_at" else 0, 32_503_680_000
 
 
@@ -34,7 +35,7 @@ def _test(column: str, kind: str) -> str:
     if kind == "TEXT":
         return fill(SQL.test_text, column=column)
     low, high = limits(column)
-    what = "a number" if high > 2**62 else "Unix seconds"
+    what = "Unix seconds" if high < 2**62 else "a number" if low else "a count"
     return (
         ""
         if kind == "BLOB"

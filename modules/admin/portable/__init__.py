@@ -32,7 +32,7 @@ EXPORTED: dict[str, tuple[str, ...]] = {
     "evidence": (),
     "spending": (),
 }
-# Work in hand, which means nothing to another file.
-LOCAL = {"job", "fault", "last_recall", "erasure", "cue", "watch", "import_run"}
+# Work in hand, which means nothing to another file. An image's caption is in its message's text.
+LOCAL = {"job", "fault", "last_recall", "erasure", "cue", "watch", "import_run", "image"}
 # Rebuilt from the rest.
 DERIVED = {"dirty", "entry", "entry_terms", "vector_space", "vector", "vector_signs"}

@@ -165,7 +165,7 @@ class Loader:
             return "skipped"
         if not (identity := EXPORTED[table.name]):
             return "added" if self._insert(db, table, row, line.number) else "present"
-        old = row["id"]
+        old = line.row["id"]
         if SQL.new_id.value(db, item=table.name, old=old):
             raise _bad(line.number, f"id {old} 重复了", f"the id {old} is repeated")
         twin = table.query(SQL.twin, where=tables.matching(identity)).value(db, **row)
