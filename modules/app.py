@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from .admin import tools
+from .admin import erasure, tools, upkeep
 from .admin.importers import runs as imports
 from .admin.parts import Parts
 from .core import jobs
@@ -77,6 +77,7 @@ class App:
         self._ticker: asyncio.Task[None] | None = None
         self._hurry = asyncio.Event()
         imports.install(env)
+        upkeep.register(env)
 
     async def open(self) -> None:
         """Open the file, or raise a Refusal that says why not."""
@@ -111,6 +112,7 @@ class App:
             self._hurry.set()
 
     def retract(self, notice: Incoming) -> None:
+        self.env.db.later(erasure.note_retraction, notice, self.env.clock.now())
         self.env.db.later(log.retract, notice, self.env.clock.now())
 
     def reset(self, message: Incoming) -> None:
@@ -263,6 +265,7 @@ class App:
     def _resume(self, db: Db) -> None:
         # Settings may have been mended since a job failed or met the cap.
         jobs.SQL.clear_waits.run(db)
+        upkeep.resume(db, self.env)
         self.parts.digest.resume(db)
         self.parts.dream.resume(db)
         self._review.resume(db)

@@ -4,8 +4,10 @@ from ...core.chats import Caller
 from ...core.language import Refusal, Words
 from ..parts import Parts
 from . import (
+    data,
     digest,
     dream,
+    erasure,
     graph,
     importing,
     memories,
@@ -34,6 +36,8 @@ ALL: list[Command] = [
     *importing.COMMANDS,
     *recall.COMMANDS,
     *status.COMMANDS,
+    *data.COMMANDS,
+    *erasure.COMMANDS,
     *style.COMMANDS,
     *proactive.COMMANDS,
     *replies.COMMANDS,
