@@ -179,7 +179,7 @@ async def test_at_the_cap_learning_waits_across_restarts_and_recall_goes_on(chat
     assert "flowerpot" in (await chat.ask("bo", "where is the spare key?")).recalled
 
     await chat.settle(hours=12)
-    assert states(chat)["done"] == 200
+    assert states(chat) == {"done": 201}
 
 
 @pytest.mark.parametrize("error", [RuntimeError("503"), RuntimeError("safety service is down"), ""])

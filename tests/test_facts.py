@@ -184,8 +184,10 @@ async def test_a_cold_and_an_exam_pass_but_a_birthday_stays(chat):
     chat.clock.advance(days=30)
     known = await chat.command("lin", "/mem me")
     assert "] birthday" in known and "] has a cold" not in known and "] exam" not in known
-    for line in (await chat.command("lin", "/mem search cold exam")).splitlines():
-        assert "2026-03-04" in line and ("[note" not in line or "no longer current" in line)
+    found = (await chat.command("lin", "/mem search cold exam")).splitlines()
+    assert all("2026-03-04" in line for line in found)
+    passed = [line for line in found if "] has a cold" in line or "] exam" in line]
+    assert len(passed) == 2 and all("no longer current" in line for line in passed)
 
 
 @pytest.mark.parametrize(
