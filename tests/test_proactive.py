@@ -51,6 +51,12 @@ async def test_what_it_said_is_context_for_the_answer(group, chat):
     assert f"[me] → lin: {ANSWER}" in (await chat.ask("lin", "然后呢")).recent
 
 
+async def test_markdown_is_removed_as_it_is_from_replies(group):
+    group.answer = speak("先装**驱动**再试")
+    await group.hear(f"lin: {QUESTION}")
+    assert group.sent == ["先装驱动再试"]
+
+
 async def test_after_a_reply_it_watches_in_silence_and_then_follows_up(group, chat):
     group.answer = speak(watch=["lin"], obs="蓝屏")
     await chat.ask("lin", "电脑蓝屏了", "错误代码是什么？")

@@ -35,6 +35,7 @@ class Memory:
     background: Callable[[Caller, set[int]], Awaitable[tuple[str, int]]]
     message_line: Callable[[Row, Names, int], str]
     by_day: Callable[[list[tuple[int, str]], Clock], list[str]]
+    tidy: Callable[[str, str], str]  # a message, as a reply on that platform would be
     add_bot_line: Callable[[Db, int, str, int, str, int | None], int]
 
 
@@ -186,6 +187,8 @@ class Speaker:
                 seconds=min(DEADLINE, env.settings.general.model_timeout),
             )
             decision = read_answer(answer, scene, rules.proactive_max_message_len)
+            message = self._memory.tidy(decision.message, place.chat["platform"])
+            decision = replace(decision, message=message)
         except OverBudget:
             decision = Decision("over_budget")
         except ModelError as error:
@@ -283,7 +286,7 @@ class Speaker:
         """Why a message that the model wrote is not to be sent after all."""
         if not scene.forced and (why := state.silenced(self._env, group)):
             return why
-        if reading.is_command(text, self._env.settings.proactive.command_prefixes):
+        if not text or reading.is_command(text, self._env.settings.proactive.command_prefixes):
             return "unusable"
         if any(similarity(text, str(m["text"])) > 0.7 for m in lines if not m["person_id"]):
             return "repeat"

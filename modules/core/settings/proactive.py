@@ -149,7 +149,7 @@ class Proactive:
         3000, "这些消息最多占多少 token", "Most tokens of those lines", within=(300, 30_000)
     )
     command_prefixes: tuple[str, ...] = option(
-        ("/", "#", "!", "！", ".", "。", "%", "$", "&", "~", "*"),
+        ("/", "#", "!", "！", ".", "。", "%", "$", "&", "~"),
         "其他机器人的指令前缀",
         "Other bots' command prefixes",
         ("这样开头的消息不会去接。", "A message that starts with one is left alone."),
