@@ -35,7 +35,7 @@ from .people.impressions_section import ImpressionsSection
 from .people.profiles_section import ProfilesSection
 from .proactive.speaker import Memory, Speaker
 from .prompt import Block, Budget
-from .style import selection
+from .style import selection, shaping
 from .style.learning import Learning
 from .style.review import Review
 
@@ -64,7 +64,9 @@ class App:
             GraphSection(env),
             style,
         ]
-        memory = Memory(self._relevance, self._background, message_line, by_day, log.add_bot_line)
+        memory = Memory(
+            self._relevance, self._background, message_line, by_day, self._tidy, log.add_bot_line
+        )
         self.parts = Parts(
             env, Recall(env), Digest(env, sections), Dream(env), style, Speaker(env, memory)
         )
@@ -207,6 +209,10 @@ class App:
     def _relevance(self, db: Db, line: Row, shown: set[int]) -> float:
         ask = Ask(str(line["text"]), 0, line["person_id"], known=shown)
         return self.parts.recall.find(db, ask, Names(db)).relevance
+
+    def _tidy(self, text: str, platform: str) -> str:
+        adapter = self.env.host.platforms().get(platform, "")
+        return shaping.shape(text, self.env.settings.replies, adapter, may_split=False)[0]
 
     async def _background(self, caller: Caller, shown: set[int]) -> tuple[str, int]:
         embedded = await self._embed(caller.message)
