@@ -167,11 +167,12 @@ async def test_under_a_browsers_lock_replies_go_on_and_messages_wait_within_a_bo
     with closing(apsw.Connection(str(chat.path))) as browser:
         browser.execute("BEGIN IMMEDIATE; UPDATE chat SET name = 'unsaved'")
         assert "Mochi" in (await chat.ask("lin", "what is my cat called")).block
+        room = 50 - chat.env.db.buffered
         chat.chatter(60)
         await chat.app.catch_up()
-        assert chat.env.db.buffered == 50 and chat.env.db.dropped > 10
+        assert chat.env.db.buffered == 50 and chat.env.db.dropped == 60 - room
     await chat.app.catch_up()
-    assert chat.sql("SELECT count(*) FROM message") == [(50,)]
+    assert chat.sql("SELECT count(*) FROM message") == [(2 + room,)]
 
 
 @pytest.mark.parametrize("shell", SHELLS)

@@ -33,7 +33,7 @@ def new_name(directory: Path, moment: datetime, ending: str) -> Path:
 @contextmanager
 def draft(target: Path) -> Iterator[Path]:
     """A file to build `target` in, which does not outlive the block."""
-    target.parent.mkdir(exist_ok=True)
+    target.parent.mkdir(parents=True, exist_ok=True)
     part = target.with_name(f"{target.name}.{os.getpid()}.amber-part")
     try:
         part.unlink(missing_ok=True)

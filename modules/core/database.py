@@ -1,6 +1,7 @@
 """The one connection, and the one thread that runs whole transactions on it."""
 
 import asyncio
+import os
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -161,6 +162,9 @@ class Database:
     def _connection(self) -> Db:
         # Restoring an AstrBot backup swaps the file without telling plugins.
         if self._db and not (self.path.exists() and self.path.stat().st_ino == self._inode):
+            self._disconnect()
+        # SQLite opens a write-protected file for reading, and does not notice when that is mended.
+        if self._db and self._db.readonly("main") and os.access(self.path, os.W_OK):
             self._disconnect()
         if not self._db:
             db = datafile.connect(self.path)
