@@ -73,8 +73,8 @@ def grade(chat, expected):
     right, wrong, missed = [], [], []
     for memory, wanted in expected.items():
         ((text, ended, merged, premise),) = chat.sql(
-            "SELECT text, ended_at, archived_at AND replaced_by, id IN (SELECT memory_id FROM premise)"
-            " FROM memory WHERE id = ?",
+            "SELECT text, ended_at, archived_at AND replaced_by AND ended_at IS NULL,"
+            " id IN (SELECT memory_id FROM premise) FROM memory WHERE id = ?",
             memory,
         )
         got = [

@@ -46,6 +46,8 @@ class Link:
         """Whether the memory speaks of both ends: of a member, or of half of a thing's name."""
         people = {memory["subject_id"], memory["speaker_id"], *names.named_in(memory["text"])}
         said = set(terms(f"{memory['text']} {memory['keywords']}"))
+        # A memory leaves out its subject's name, which "Lin's sister" has.
+        said.update(term for person in people if person for term in terms(f"{names[person]}'s 的"))
         return all(
             end.person_id in people
             if end.person_id
