@@ -63,11 +63,14 @@ def dated(fact: Fact, clock: Clock, *, spoken: str = "", date: object = None) ->
         for words in (fact.text, spoken[:2000])
     )
     guess = _moment(date, said)
-    spans = in_text or (in_line if len(in_line) == 1 else [])
+    # "Playing tonight? I've just ranked up": what has happened cannot lie ahead.
+    spans = in_text or [
+        span for span in in_line if len(in_line) == 1 and (ahead or span[0] <= said)
+    ]
     if guess and (not spans or (spans[0][1] - spans[0][0]).days > 1):
         day = guess.replace(hour=0, minute=0)
         if not spans or spans[0][0] <= day < spans[0][1]:
-            spans = [(day, day + timedelta(1)), *spans[1:]]
+            spans = [(day, day + timedelta(1)), *spans]
     if not (timed and spans):
         last_day = max((int(end.timestamp()) for _, end in in_text), default=0)
         return replace(fact, text=text, expires_at=expires_at and max(expires_at, last_day))

@@ -21,9 +21,9 @@ up to 15 things worth knowing weeks from now; no small talk or passing wishes. O
 clear on its own.
 - about: the member it concerns, even if another tells it (then cite the teller); null for the \
 group's own affairs. Leave that member's name out of text: "allergic to shrimp", "sister lives in Xi'an".
-- kind: fact (lasts), state (passes, like a cold), plan, or event (happened).
+- kind: fact (lasts), state (passes, like a cold), plan, or event (happened). A new job is a fact.
 - Keep date words as spoken ("tomorrow", "周五"); they are resolved later. For a plan or event add \
-"date":"YYYY-MM-DD HH:MM" as far as known; for a state or undated plan, "days" it should last.
+"date":"YYYY-MM-DD HH:MM" as far as known; for a state, trip or undated plan, "days" it should last.
 - keywords: 2-5 other words it may be asked by.
 - Add "lasting":true for birthdays, allergies, family and the like.
 - Add "replaces":"m12" if it and that one of the <notes> cannot both hold, whichever is newer. \
@@ -107,8 +107,9 @@ class FactsSection:
         )
         days = as_number(item.get("days"), 0, 365, 0)
         fact = facts.dated(fact, self._env.clock, spoken=lines[0].text, date=item.get("date"))
-        if days and fact.expires_at and not (fact.kind == "plan" and fact.event_at):
-            fact = replace(fact, expires_at=int((fact.event_at or fact.said_at) + days * DAY))
+        if days and fact.expires_at:
+            until = int((fact.event_at or fact.said_at) + days * DAY)
+            fact = replace(fact, expires_at=max(until, fact.expires_at) if fact.event_at else until)
         saved = facts.save(db, fact, [line.message_id for line in lines])
         for note in as_list(item.get("replaces"))[:5]:
             old = _current(db, note)
