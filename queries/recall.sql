@@ -5,15 +5,16 @@ SELECT total((SELECT key & 0xFFFFFFFF FROM entry WHERE key BETWEEN s.chat_id << 
 FROM sight s WHERE s.area = 'memory';
 
 -- name: postings
--- For each chat in sight, the newest keys that match. They are only counted and scored: whatever
--- is shown passes through visible_entry first.
-SELECT (SELECT json_group_array(rowid) FROM (
+-- For each FTS5 expression and each chat in sight, the newest keys that match. They are only
+-- counted and scored: whatever is shown passes through visible_entry first.
+SELECT m.key, (SELECT json_group_array(rowid) FROM (
     SELECT t.rowid FROM entry_terms t
-    WHERE entry_terms MATCH iif(s.person_id IS NULL, :match, '(' || :match || ') AND p' || s.person_id)
+    WHERE entry_terms MATCH iif(s.person_id IS NULL, m.value, '(' || m.value || ') AND p' || s.person_id)
       AND t.rowid BETWEEN max(s.chat_id << 33, :low) AND min((s.chat_id + 1 << 33) - 1, :high)
       AND (s.persona IS NULL OR EXISTS (SELECT 1 FROM visible_entry WHERE key = t.rowid))
     ORDER BY t.rowid DESC LIMIT :limit))
-FROM sight s WHERE s.area = 'memory' AND s.chat_id BETWEEN :low >> 33 AND :high >> 33;
+FROM sight s CROSS JOIN json_each(:matches) m
+WHERE s.area = 'memory' AND s.chat_id BETWEEN :low >> 33 AND :high >> 33;
 
 -- name: entries
 SELECT e.key, e.item, e.item_id, e.person_id, e.said_at, e.traits, e.topics, e.tokens

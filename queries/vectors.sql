@@ -56,7 +56,7 @@ WITH near (key, distance) AS (
 )
 SELECT e.key, 1 - vec_distance_cosine(vec_int8(v.bytes), vec_int8(:bytes)) AS cosine
 FROM near CROSS JOIN visible_entry e ON e.key = near.key CROSS JOIN vector v ON v.key = near.key
-WHERE length(v.bytes) = length(:bytes) AND cosine IS NOT NULL
+WHERE length(v.bytes) = length(:bytes)
 ORDER BY cosine DESC;
 
 -- name: signs

@@ -23,8 +23,9 @@ _ASKS = regex.compile(
     regex.I,
 )
 _LOOKS_BACK = regex.compile(
-    r"记得|来着|之前|以前|上次|上回|那次|当时|[说聊提讲]过|有人|大家|群里|っけ"
-    r"|\b(?:remember|remind|said|told|mention\w*|earlier|last time|again|we|our|anyone|someone)\b",
+    r"记得|来着|之前|以前|上次|上回|那次|当时|[说聊提讲]过|有人|大家|群里|那个|(?<!其)[他她]|っけ"
+    r"|\b(?:remember|remind|said|told|mention\w*|earlier|last time|again|we|our|anyone|someone|everyone"
+    r"|he|she|they|him|her|his|them|their)\b",
     regex.I,
 )
 _ABOUT_TALK = regex.compile(
@@ -56,7 +57,7 @@ class Question:
     named: dict[int, list[str]]  # the members whom it names, with the terms that do so
     asker: int | None
     asks: bool
-    looks_back: bool  # it says that it is about the past
+    looks_back: bool  # it points to the chat's past, or to people known there
     first_person: bool
     asks_when: bool
     span: tuple[int, int] | None

@@ -7,39 +7,40 @@ from ..core.queries import Db
 from . import index
 from .matches import SQL, Scores, best
 from .question import Question
-from .signals import Entry, Search
+from .search import Entry, Search
+from .signals import measure
 
 # Each is the log of the odds that a signal adds. tools/bench/tune.py fits them.
 WEIGHTS = {
-    "around": 0.6,
-    "wide": 0.3,
-    "scene": 0.5,
-    "sitting": 1.1,
-    "near lead": 2.6,
-    "meaning around": 0.7,
-    "named nearby": 2.8,
-    "named in sitting": 2.1,
-    "words": 1.3,
-    "all words": 2.2,
-    "meaning": 1.3,
-    "meaning root": 1.7,
-    "meaning before": 0.5,
-    "feedback": 1.6,
-    "feedback root": 0.4,
-    "answers": 0.9,
-    "follows question": 0.4,
-    "named": 0.8,
-    "named on self": 0.7,
+    "words": 1.6,
+    "lead": 2.7,
+    "feedback": 1.8,
+    "meaning": 1.7,
+    "timed": 0.4,
+    "tells when": 0.7,
+    "in span": 1.6,
+    "on self": 0.4,
+    "on listener": -0.5,
+    "no topic": -1.2,
+    "length": -1.1,
     "asker": 1.2,
     "asker on self": 1.5,
-    "lead's speaker": 1.5,
+    "lead's speaker": 1.1,
     "bot": -0.7,
-    "in span": 1.6,
-    "tells when": 1.0,
-    "on listener": -0.5,
-    "opening": 1.2,
-    "topics": 0.3,
-    "length": -1.2,
+    "named": 0.8,
+    "named on self": 0.2,
+    "named by a match": 0.4,
+    "named nearby": 2.7,
+    "named in sitting": 2.1,
+    "around": 0.5,
+    "scene": 0.6,
+    "sitting": 1.1,
+    "near lead": 2.3,
+    "follows question": 0.4,
+    "answers": 0.9,
+    "meaning around": 0.4,
+    "meaning in sitting": 0.6,
+    "opening": 1.3,
 }
 LINKED = 5  # the best entries, which bring along what they are tied to
 # How far behind an entry stands the one that it is tied to.
@@ -54,8 +55,9 @@ type Hit = tuple[Entry, float]  # with a score from 0 to 1
 
 def rank(search: Search, now: int) -> list[Hit]:
     """Best first."""
-    entries, signals = search.signals()
-    weights = [WEIGHTS.get(name, 0) for name in signals]
+    entries, signals = measure(search)
+    signals = {name: column for name, column in signals.items() if any(column)}
+    weights = [WEIGHTS[name] for name in signals]
     scores = {
         entry.key: math.sumprod(weights, row)
         for entry, row in zip(entries, zip(*signals.values(), strict=True), strict=True)
@@ -67,7 +69,7 @@ def rank(search: Search, now: int) -> list[Hit]:
     floor = max(scores.values(), default=0) - depth
     return [
         (search.entries[key], (scores[key] - floor) / depth)
-        for key in best(scores, len(scores))
+        for key in best(scores)
         if scores[key] > floor
     ]
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 
 from ..core.chats import Names
 from ..core.clock import HOUR
@@ -17,7 +18,7 @@ from .question import Question, read_question, shorten
 from .ranking import Hit, rank, sample
 from .recent import Held
 from .relevance import REMARK_SHARE, relevance
-from .signals import Entry, Search
+from .search import Entry, Search
 from .transcript import by_day, day_header, excerpt, memory_line, message_line
 from .vectors import Embedded, Vectors
 
@@ -173,7 +174,7 @@ class Recall:
         """Lines, best first, for as long as they fit."""
         clock = self._env.clock
         longest = min(SAMPLE_LINE_TOKENS if question.vague else LINE_TOKENS, tokens * 2 // 3)
-        hits = _within(hits, tokens * 1.5, longest)
+        hits = _within(hits, tokens * 1.1, longest)
         rows = _load(db, [(entry.item, entry.item_id) for entry, _ in hits])
         found: list[Found] = []
         shown: set[tuple[str, int | None, str]] = set()
@@ -228,9 +229,11 @@ def _size(lines: list[str]) -> int:
 
 
 def _within(hits: list[Hit], tokens: float, longest: int) -> list[Hit]:
+    """Those worth loading: about a budget's worth, and some short ones to fill it up."""
     for number, (entry, _) in enumerate(hits):
         if (tokens := tokens - min(entry.tokens, longest) - 4) < 0:
-            return hits[: number + 20]
+            short = (hit for hit in hits[number : number + 50] if hit[0].tokens < 20)
+            return [*hits[:number], *islice(short, 8)]
     return hits
 
 

@@ -7,7 +7,7 @@ from ..core.stopwords import CHARACTERS, EVERYDAY, topic_words
 from ..core.terms import stem
 from ..core.text import unusualness
 from .matches import rarity
-from .signals import LEADS, Search
+from .search import LEADS, Search
 
 REMARK_SHARE = 0.25  # of the budget: a remark needs a reminder, not a file
 
@@ -30,12 +30,12 @@ def relevance(search: Search) -> float:
     if not question.asks:
         return touched
     if question.named:
-        return 1 if found or not whole else max(0.5, _ramp(search.lift, 0.2, 0.4))
+        return 1
     if question.first_person or question.looks_back or question.span:
-        return max(_ramp(strength, 0.1, 0.4), _ramp(search.lift, 0.35, 0.55))
+        return max(_ramp(strength, 0.05, 0.3), _ramp(search.lift, 0.35, 0.55))
     # It may be about the world at large, and share a word with the chat by chance.
-    by_words = _ramp(strength * (1 - unheard) ** 2, 0.2, 0.45)
-    return max(by_words, _ramp(search.lift, 0.5, 0.65) * (whole >= 0.5), touched * REMARK_SHARE)
+    by_words = _ramp(strength * (1 - unheard) ** 2, 0.15, 0.3)
+    return max(by_words, _ramp(search.lift, 0.48, 0.6) * (whole >= 0.5), touched * REMARK_SHARE)
 
 
 def overlap(search: Search) -> Overlap:
@@ -54,7 +54,7 @@ def overlap(search: Search) -> Overlap:
         return found, shared / (whole or 1)
 
     top = (0.0, 0.0)
-    for key in list(search.leads)[: 2 * LEADS]:
+    for key in list(search.leads)[:LEADS]:
         held = {term: 1.0 for term, keys in holders.items() if key in keys}
         if question.asks:
             beside = (term for term, keys in holders.items() if key - 1 in keys or key + 1 in keys)

@@ -18,7 +18,7 @@ from .local_model import LocalModel
 SQL = Queries("vectors")
 JOB = "embedding"
 CHARACTERS = 480  # small models refuse more than 512 tokens
-CANDIDATES = 400  # picked by their signs, then ranked by their bytes
+CANDIDATES = 300  # picked by their signs, then ranked by their bytes
 MEAN_AFTER = 256  # vectors needed to measure a model's mean
 GATHER_SECONDS = 20  # new messages wait this long for company
 REST_SECONDS = 30  # replies stop waiting for a provider that has just failed

@@ -1,7 +1,7 @@
 """Evidence recall of Amber's own reply path, beside baselines, over a folder of conversations.
 
 Each .jsonl file is a set, with a conversation a line:
-{"messages": [{"id", "speaker", "time", "text"}], "questions": [{"question", "asker", "evidence"}]}.
+{"lang", "messages": [{"id", "speaker", "time", "text"}], "questions": [{"question", "asker", "evidence"}]}.
 The messages of smalltalk.jsonl, if there is one, are sent to every conversation.
 """
 
@@ -16,6 +16,7 @@ from modules.core.text import count_tokens, quote
 from ..fake_chat import FakeChat, Given
 from .baselines import Baselines
 from .data import Embeddings, Json, is_held_out, read_sets, replayed
+from .remarks import NEVER_DISCUSSED, SMALL_TALK, TOUCHING, each
 
 BUDGETS = (2000, 800)
 
@@ -27,23 +28,35 @@ async def recalled(chat: FakeChat, user: str, text: str) -> str:
     return Given(prepared.block, "", set()).recalled
 
 
+def method_name(embeddings: Embeddings | None) -> str:
+    return "Amber, with embeddings" if embeddings else "Amber, no embeddings"
+
+
 class Results:
     def __init__(self) -> None:
         # By method, budget, set and whether the conversation is held out.
         self.scores: dict[tuple[str, int, str, bool], list[float]] = defaultdict(list)
         self.tokens: dict[tuple[str, str], list[int]] = defaultdict(list)
+        self.touched: dict[str, list[bool]] = defaultdict(list)
 
     async def run_amber(
         self, where: tuple[str, bool], talk: Json, remarks: list[str], embeddings: Embeddings | None
     ) -> None:
-        method = "Amber, with embeddings" if embeddings else "Amber, no embeddings"
+        method = method_name(embeddings)
         texts = {line["id"]: quote(line["text"]) for line in talk["messages"]}
         async with replayed(talk, embeddings) as chat:
-            for remark in remarks:
-                block = await recalled(chat, talk["messages"][0]["speaker"], remark)
-                self.tokens[method, "small talk"].append(count_tokens(block))
-                chat.clock.advance(hours=12)  # so that nothing counts as just raised
-            chat.clock.advance(hours=-12 * len(remarks))
+            start = chat.clock.seconds
+            kinds = {
+                "small talk": remarks,
+                "Amber's own small talk": each(SMALL_TALK.get(talk.get("lang"), "")),
+                "topics never discussed": each(NEVER_DISCUSSED.get(talk.get("lang"), "")),
+            }
+            for kind, some in kinds.items():
+                for remark in some:
+                    block = await recalled(chat, talk["messages"][0]["speaker"], remark)
+                    self.tokens[method, kind].append(count_tokens(block))
+                    chat.clock.advance(hours=12)  # so that nothing counts as just raised
+            chat.clock.seconds = start
             for budget in BUDGETS:
                 await chat.restart(recall={"token_budget": budget})
                 for asked in talk["questions"]:
@@ -53,6 +66,19 @@ class Results:
                     self.tokens[method, f"questions at {budget}"].append(size)
                     score = mean(f": {texts[key]}\n" in f"{block}\n" for key in asked["evidence"])
                     self.scores[method, budget, *where].append(score)
+
+    async def run_statements(self, talk: Json, embeddings: Embeddings | None) -> None:
+        """Lines are planted evenly in a conversation, and their speakers later touch on them."""
+        messages, pairs = list(talk["messages"]), TOUCHING.get(talk.get("lang"), [])
+        planted = []
+        for number, (line, remark) in reversed(list(enumerate(pairs))):
+            at = number * len(talk["messages"]) // len(pairs)
+            messages.insert(at, messages[at] | {"id": f"planted{number}", "text": line, "reply_to": []})
+            planted.append((messages[at]["speaker"], line, remark))
+        async with replayed({"messages": messages}, embeddings) as chat:
+            for speaker, line, remark in planted:
+                self.touched[method_name(embeddings)].append(line in await recalled(chat, speaker, remark))
+                chat.clock.advance(hours=12)
 
     def run_baselines(
         self, where: tuple[str, bool], talk: Json, embeddings: Embeddings | None
@@ -87,6 +113,8 @@ class Results:
         for (method, kind), sizes in self.tokens.items():
             empty = mean(not size for size in sizes)
             print(f"{method}, {kind}: {mean(sizes):.0f} tokens on average, {empty:.0%} empty")
+        for method, found in self.touched.items():
+            print(f"{method}, statements that touch an old line: {mean(found):.0%} recall it")
 
 
 async def main() -> None:
@@ -112,6 +140,7 @@ async def main() -> None:
                 results.run_baselines(where, talk, embeddings)
             for source in dict.fromkeys([None, embeddings]):
                 await results.run_amber(where, talk, remarks, source)
+                await results.run_statements(talk, source)
     results.show(names)
 
 

@@ -66,4 +66,4 @@ NEVER_DISCUSSED = {
 
 
 def each(remarks: str) -> list[str]:
-    return [remark.strip() for remark in remarks.split("|")]
+    return [remark.strip() for remark in remarks.split("|") if remark]

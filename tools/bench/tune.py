@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from modules.core.chats import Names
-from modules.memory import ranking
+from modules.memory import ranking, signals
 from modules.memory.recall import Ask
-from modules.memory.signals import Search
+from modules.memory.search import Search
 
 from .data import Embeddings, Json, is_held_out, read_sets, replayed
 
@@ -32,10 +32,10 @@ async def measure(conversation: Json, embeddings: Embeddings | None) -> list[tup
             ask = Ask(text, 0, caller.person_id)
             embedded = await recall.embed(caller.viewer, ask)
 
-            def signals(db, ask=ask, embedded=embedded):
-                return Search(db, recall.read(ask, Names(db)), embedded, ()).signals()
+            def search(db, ask=ask, embedded=embedded):
+                return signals.measure(Search(db, recall.read(ask, Names(db)), embedded, ()))
 
-            entries, columns = await chat.env.db.read(caller.viewer, signals)
+            entries, columns = await chat.env.db.read(caller.viewer, search)
             evidence = {ids.get(key) for key in asked["evidence"]}
             measured.append(
                 (
@@ -54,7 +54,7 @@ def fit(sets: list[list[tuple]], names: list[str]) -> dict[str, float]:
     gaps, costs, shares = [], [], []
     for measured in sets:
         for columns, tokens, evidence, count in measured:
-            table = np.stack([columns[name] for name in names], 1)
+            table = np.stack([columns.get(name, 0 * tokens) for name in names], 1)
             rivals = np.argsort(-table @ weights)[:CANDIDATES]
             padding = CANDIDATES - len(rivals)
             for row in evidence:
@@ -93,7 +93,8 @@ async def main() -> None:
         for conversations in read_sets(options.folder).values()
         if conversations[0]["questions"]
     ]
-    print(fit(sets, list(sets[0][0][0])))
+    names = dict.fromkeys(name for rows in sets for row in rows for name in row[0])
+    print(fit(sets, list(names)))
 
 
 if __name__ == "__main__":
