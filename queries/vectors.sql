@@ -13,11 +13,11 @@ FROM entry e INDEXED BY entry_by_space
 LEFT JOIN chat c ON c.id = e.key >> 33
 LEFT JOIN message m ON e.item = 'message' AND m.id = e.item_id
 LEFT JOIN memory f ON e.item = 'memory' AND f.id = e.item_id
-WHERE e.space < :space ORDER BY e.space, e.said_at DESC LIMIT :limit;
+WHERE e.space BETWEEN 0 AND :space - 1 ORDER BY e.space, e.said_at DESC LIMIT :limit;
 
 -- name: count_pending
 -- Unscoped: a number, for admins.
-SELECT count(*) FROM entry WHERE space < :space;
+SELECT count(*) FROM entry WHERE space BETWEEN 0 AND :space - 1;
 
 -- name: mark
 -- Unscoped: writes only. Changes nothing if the text was edited or erased during the call.

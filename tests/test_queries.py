@@ -53,3 +53,62 @@ async def test_a_query_reads_through_the_visible_views_or_says_why_not(chat, nam
         }
 
     assert not await chat.env.db.run(direct_reads) or "Unscoped:" in QUERIES[name]
+
+
+# These hold a few rows for each chat at most, or are queues that are emptied from the front.
+BOUNDED = {
+    "chat",
+    "proactive",
+    "job",
+    "fault",
+    "dirty",
+    "vector_space",
+    "import_run",
+    "sqlite_sequence",
+}
+
+
+def full_scans(db, sql):
+    """The tables that a query, or a trigger that it fires, walks from one end.
+
+    It goes by the bytecode, since a query plan gives only aliases and leaves triggers out.
+    """
+    tables = dict(db.execute("SELECT rootpage, tbl_name FROM sqlite_schema WHERE rootpage"))
+    for info in statements(db, sql, explain=True):
+        cursors = {}
+        for step in info.explain:
+            if step.opcode in ("OpenRead", "OpenWrite", "ReopenIdx"):
+                cursors[step.p1] = tables.get(step.p2) if step.p3 == 0 else None
+            elif step.opcode in ("OpenEphemeral", "OpenAutoindex", "OpenDup", "SorterOpen"):
+                cursors[step.p1] = None
+            elif step.opcode == "Last" and "max(id)" in info.first_query:
+                continue  # it stops at the first row
+            elif step.opcode in ("Rewind", "Last", "Count") and cursors.get(step.p1):
+                yield cursors[step.p1]
+            elif step.opcode == "VFilter" and step.p4 == "" and "entry_terms" in info.first_query:
+                yield "entry_terms"
+
+
+@pytest.mark.parametrize("name", QUERIES)
+async def test_a_query_scans_no_growing_table_or_says_why_it_must(chat, name):
+    scanned = await chat.env.db.run(lambda db: set(full_scans(db, QUERIES[name])))
+    assert scanned <= BOUNDED or "Scans:" in QUERIES[name]
+
+
+@pytest.mark.parametrize(
+    ("sql", "scanned"),
+    [
+        ("SELECT id FROM message m WHERE m.text = 'a'", {"message"}),
+        ("SELECT count(*) FROM memory", {"memory"}),
+        ("SELECT rowid FROM entry_terms WHERE terms LIKE '%a%'", {"entry_terms"}),
+        ("SELECT rowid FROM entry_terms WHERE entry_terms MATCH 'a'", set()),
+        ("SELECT text FROM message WHERE chat_id = 1 ORDER BY text", set()),
+        ("DELETE FROM spending WHERE day = '' AND purpose = ''", {"message"}),
+    ],
+)
+async def test_the_scan_check_sees_through_aliases_and_triggers(chat, sql, scanned):
+    chat.sql(
+        "CREATE TRIGGER t AFTER DELETE ON spending BEGIN SELECT 1 FROM message WHERE text = ''; END"
+    )
+    await chat.restart()
+    assert await chat.env.db.run(lambda db: set(full_scans(db, sql))) == scanned

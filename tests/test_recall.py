@@ -37,6 +37,8 @@ async def add_memory(chat, text, cites=(), **columns):
     ("line", "question"),
     [
         ("我家的猫叫年糕", "猫"),
+        ("开会改到三点了", "几点开会"),
+        ("周报3月10日之前交", "3月10日有什么安排"),
         ("我决定考研了", "谁要考研？"),
         ("来週、京都で友達とラーメンを食べます", "ラーメンはどこで食べるんだっけ"),
         ("주말에 부산에 갑니다", "부산 언제 가요?"),
@@ -320,8 +322,14 @@ async def test_an_empty_span_is_said_to_be_empty(chat, week):
     assert await recalled(chat, "3月1日聊了什么") == EMPTY_SPAN
 
 
-async def test_a_date_in_a_remark_is_no_question(chat, week):
-    assert not await recalled(chat, "今天好累")
+@pytest.mark.parametrize("text", ["今天好累", "今天干嘛呢", "what are you doing today?"])
+async def test_a_date_in_small_talk_is_no_time_question(chat, week, text):
+    assert not await recalled(chat, text)
+
+
+@pytest.mark.parametrize("text", ["我们之前聊过什么", "what did we talk about last time?"])
+async def test_a_question_about_no_time_in_particular_samples_the_last_month(chat, week, text):
+    assert initials(await recalled(chat, text)) == "abcdefg"
 
 
 async def test_a_vague_question_gets_an_even_sample_and_a_hint(chat):

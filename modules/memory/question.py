@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import chain
 
 import regex
 
 from ..core.chats import Names
+from ..core.clock import DAY
 from ..core.dates import find_dates
 from ..core.stopwords import CHARACTERS, PLACEHOLDER, topic_terms
 
@@ -13,6 +15,7 @@ MAX_CHARACTERS = 600
 MAX_TERMS = 48
 ASIDE = 0.35  # the weight of what is said around the question itself
 BORROWED = 0.7  # the weight of what a follow-up takes from the turns before it
+SOME_TIME = 30 * DAY  # what "before" covers, in "what did we talk about before?"
 
 _SENTENCE_END = regex.compile(r"(?<=[。！？!?：\n]|\. )")
 _ASKS = regex.compile(
@@ -29,18 +32,26 @@ _LOOKS_BACK = regex.compile(
     regex.I,
 )
 _ABOUT_TALK = regex.compile(
-    r"聊天(?:记录)?|聊|说|讲|谈|讨论|发生|话题|消息|总结|回顾|重要|主要|[什么啥大新鲜]+事|错过|[干做忙][了过些]*[啥嘛什]"
+    r"聊天(?:记录)?|聊|说|讲|谈|讨论|发生|话题|消息|总结|回顾|重要|主要|[什么啥大新鲜]+事|错过"
     r"|\b(?:talk\w*|discuss\w*|happen\w*|say|said|chat\w*|recap|summar\w+|miss\w*|important"
-    r"|topics?|conversations?|group|go(?:ing)? on|went on|up to|catch me up|do(?:ing)?(?! [a-z]+ [a-z]))\b",
+    r"|topics?|conversations?|group|go(?:ing)? on|went on|catch me up)\b",
     regex.I,
 )
+_DOINGS = regex.compile(
+    r"[干做忙][了过些]*(?:啥|嘛|什么)|\b(?:up to|do(?:ing)?\b(?! [a-z]+ [a-z]))", regex.I
+)
+_SOME_TIME_AGO = regex.compile(r"之前|以前|上次|上回|\b(?:earlier|before|last time)\b", regex.I)
+_ABOUT_BOT = regex.compile(
+    r"[你您](?!们|知|说|[觉记晓]得|能|可以|帮)|(?<!(?:can|could) )\byour?\b(?! know)", regex.I
+)
 _REQUEST = regex.compile(r"帮我|给我|麻烦|\b(?:give|tell|show) me\b", regex.I)
-_FIRST_PERSON = regex.compile(r"(?<![帮给诉])我(?!们)|\b(?:I|my|mine)\b", regex.I)
+_FIRST_PERSON = regex.compile(r"(?<![帮给诉])我(?!们|错过)|\b(?:I(?! miss)|my|mine)\b", regex.I)
 _WHEN = regex.compile(
     r"什么时候|啥时候|哪天|几[号点月]|多久|いつ"
     r"|\b(?:when|how long|(?:what|which) (?:year|month|day|date|time))\b",
     regex.I,
 )
+_CLOCK_WORDS = regex.compile(r"几[点号]|哪天|多久")
 _LEANS_BACK = regex.compile(
     r"(?<!其)[他她它]|呢[?？]?$|^(?:那(?!个)|然后|后来|还有)"
     r"|\b(?:he|she|it|they|him|her|his|them|their|that)\b|^(?:and|what about|how about)\b",
@@ -53,12 +64,14 @@ class Question:
     """A message to the bot, whether or not it asks anything."""
 
     topic: str  # its words, less dates and members' names
+    date: str  # the words of a calendar date, which a line may itself hold
     terms: dict[str, float]  # with weights
     named: dict[int, list[str]]  # the members whom it names, with the terms that do so
     asker: int | None
     asks: bool
     looks_back: bool  # it points to the chat's past, or to people known there
     first_person: bool
+    about_bot: bool  # like "what do you like?"
     asks_when: bool
     span: tuple[int, int] | None
     about_talk: bool  # it asks what was said or done
@@ -110,35 +123,44 @@ def read_question(
 def _read(text: str, asker: int | None, names: Names, now: datetime, search: bool) -> Question:
     sentences = [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
     asking = [s for s in sentences if _ASKS.search(s) and (topic_terms(s) or len(sentences) == 1)]
-    point = asking[-1] if asking and not search else text
+    topic = point = asking[-1] if asking and not search else text
     asks = search or bool(_ASKS.search(text))
     dates = [when for when in find_dates(point, now) if when.start <= now]
-    topic = point
     for when in reversed(dates):
         topic = f"{topic[: when.position[0]]} {topic[when.position[1] :]}"
-    named = {}
-    for person in names.named_in(text):
-        called = _called(names[person], text)
-        named[person] = topic_terms(called[0]) if called else []
-        for word in called:
-            topic = regex.sub(rf"(?i)(?<![a-z]){regex.escape(word)}(?:['’]s)?(?![a-z])", " ", topic)
-    about_talk = bool(_ABOUT_TALK.search(topic)) or (search and not topic_terms(topic))
+    called = {person: _called(names[person], text) for person in names.named_in(text)}
+    for word in chain(*called.values()):
+        topic = regex.sub(rf"(?i)(?<![a-z]){regex.escape(word)}(?:['’]s)?(?![a-z])", " ", topic)
+
+    first_person = bool(_FIRST_PERSON.search(point))
+    # What a member did yesterday is in the log; what the bot is doing today is small talk.
+    subject = _DOINGS.sub(" 聊 ", topic) if called or first_person else topic
+    about_talk = bool(_ABOUT_TALK.search(subject)) or (search and not topic_terms(topic))
+    subject = _REQUEST.sub(" ", _ABOUT_TALK.sub(" ", subject))
+    wants_account = about_talk and not topic_terms(_SOME_TIME_AGO.sub(" ", subject))
     span = None
-    if dates and (asks or (about_talk and not topic_terms(_subject(topic)))):
+    if dates and (asks or wants_account):
         first, last = min(when.start for when in dates), max(when.end for when in dates)
-        span = int(first.timestamp()), int(last.timestamp())
-        topic = _subject(topic)
-    aside = topic_terms(text.replace(point, " "))[-MAX_TERMS // 2 :]
-    terms = {term: ASIDE * _weight(term) for term in aside}
+        span, topic = (int(first.timestamp()), int(last.timestamp())), subject
+    elif asks and wants_account and _SOME_TIME_AGO.search(text):
+        span, topic = (int(now.timestamp()) - SOME_TIME, int(now.timestamp()) + 1), ""
+
+    topic = _CLOCK_WORDS.sub(" ", topic)
+    days = [when for when in dates if not when.relative and (when.end - when.start).days <= 1]
+    date = " ".join(point[slice(*when.position)] for when in days if not wants_account)
+    aside = topic_terms(f"{text.replace(point, ' ')} {date}")[-MAX_TERMS // 2 :]
+    terms = {term: ASIDE * _weight(term) for term in aside if not (span and wants_account)}
     terms |= {term: _weight(term) for term in topic_terms(topic)}
     return Question(
         topic=" ".join(topic.split()),
+        date=date,
         terms=dict(list(terms.items())[-MAX_TERMS:]),
-        named=named,
+        named={person: topic_terms(" ".join(words[:1])) for person, words in called.items()},
         asker=asker,
         asks=asks or bool(span),
         looks_back=search or bool(_LOOKS_BACK.search(text)),
-        first_person=bool(_FIRST_PERSON.search(point)) and not regex.search("错过|miss", point),
+        first_person=first_person,
+        about_bot=bool(_ABOUT_BOT.search(point)),
         asks_when=bool(_WHEN.search(point)),
         span=span,
         about_talk=about_talk,
@@ -149,11 +171,6 @@ def _called(name: str, text: str) -> list[str]:
     """The parts of a member's name that a text uses."""
     parts = regex.findall(r"\p{Han}{2,}|[^\W\d_\p{Han}]{2,}", name.partition("#")[0])
     return [part for part in parts if part.casefold() in text.casefold()]
-
-
-def _subject(topic: str) -> str:
-    """Without the words that only ask for an account."""
-    return _REQUEST.sub(" ", _ABOUT_TALK.sub(" ", topic))
 
 
 def _weight(term: str) -> float:

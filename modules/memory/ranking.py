@@ -12,35 +12,37 @@ from .signals import measure
 
 # Each is the log of the odds that a signal adds. tools/bench/tune.py fits them.
 WEIGHTS = {
-    "words": 1.6,
-    "lead": 2.7,
+    "words": 1.8,
+    "lead": 2.4,
     "feedback": 1.8,
-    "meaning": 1.7,
-    "timed": 0.4,
+    "meaning": 0.5,
+    "some meaning": 1.2,
+    "topics": 0.2,
+    "timed": 0.3,
     "tells when": 0.7,
-    "in span": 1.6,
+    "in span": 1.8,
     "on self": 0.4,
-    "on listener": -0.5,
+    "on listener": -0.4,
     "no topic": -1.2,
-    "length": -1.1,
+    "length": -1.3,
     "asker": 1.2,
     "asker on self": 1.5,
     "lead's speaker": 1.1,
     "bot": -0.7,
-    "named": 0.8,
-    "named on self": 0.2,
-    "named by a match": 0.4,
-    "named nearby": 2.7,
-    "named in sitting": 2.1,
-    "around": 0.5,
-    "scene": 0.6,
-    "sitting": 1.1,
-    "near lead": 2.3,
+    "around": 0.6,
+    "scene": 0.5,
+    "sitting": 0.9,
+    "near lead": 2.4,
     "follows question": 0.4,
-    "answers": 0.9,
+    "answers": 0.8,
     "meaning around": 0.4,
-    "meaning in sitting": 0.6,
-    "opening": 1.3,
+    "meaning in sitting": 0.5,
+    "opening": 1.4,
+    "named": 0.8,
+    "named on self": 0.4,
+    "named by a match": 0.5,
+    "named nearby": 2.6,
+    "named in sitting": 2.1,
 }
 LINKED = 5  # the best entries, which bring along what they are tied to
 # How far behind an entry stands the one that it is tied to.
@@ -88,13 +90,15 @@ def _other_times(search: Search) -> list[int]:
     inside = {key for key, entry in search.entries.items() if start <= entry.said_at < end}
     if not any(search.words.get(key, 0) > 0.8 for key in inside):
         return []
+    if end - start > 8 * DAY:  # a month is often told of later
+        return []
     if question.about_talk:
         return list(search.entries.keys() - inside)
-    # "I went there yesterday" is said after the day itself, and a month is often told of later.
+    # "I went there yesterday" is said after the day itself.
     return [
         key
         for key, entry in search.entries.items()
-        if key not in inside and not entry.traits & index.TIMED and end - start <= 8 * DAY
+        if key not in inside and not entry.traits & index.TIMED
     ]
 
 

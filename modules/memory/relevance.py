@@ -31,8 +31,10 @@ def relevance(search: Search) -> float:
         return touched
     if question.named:
         return 1
+    if question.about_bot and not (question.first_person or question.looks_back):
+        return touched * REMARK_SHARE
     if question.first_person or question.looks_back or question.span:
-        return max(_ramp(strength, 0.05, 0.3), _ramp(search.lift, 0.35, 0.55))
+        return max(_ramp(strength, 0.03, 0.18), _ramp(search.lift, 0.35, 0.55))
     # It may be about the world at large, and share a word with the chat by chance.
     by_words = _ramp(strength * (1 - unheard) ** 2, 0.15, 0.3)
     return max(by_words, _ramp(search.lift, 0.48, 0.6) * (whole >= 0.5), touched * REMARK_SHARE)
@@ -40,7 +42,9 @@ def relevance(search: Search) -> float:
 
 def overlap(search: Search) -> Overlap:
     question, size, holders = search.question, search.shelves.size, search.matches.holders
-    units = list(_units(question.topic))
+    # Everyday characters also make words, such as 开会, that someone may well ask about.
+    everyday = 0.3 if question.asks and not question.about_bot else 0.08
+    units = list(_units(f"{question.topic} {question.date}", everyday))
     whole = sum(weight for weight, _ in units)
     rare = rarity(0, size) / 2
     worth = {term: min(rarity(len(keys), size) / rare, 1) for term, keys in holders.items()}
@@ -65,7 +69,7 @@ def overlap(search: Search) -> Overlap:
     return Overlap(whole, *top, 1 - heard)
 
 
-def _units(topic: str) -> Iterator[tuple[float, dict[str, float]]]:
+def _units(topic: str, everyday: float) -> Iterator[tuple[float, dict[str, float]]]:
     """Each word or character: how telling it is, and how far each term would account for it."""
     for run, word in dict.fromkeys(topic_words(topic)):
         if word:
@@ -77,7 +81,7 @@ def _units(topic: str) -> Iterator[tuple[float, dict[str, float]]]:
             ways = {pair: 1.0 for pair in pairs if CHARACTERS.isdisjoint(pair)}
             beside = set("".join(ways)) - {character}
             if character in EVERYDAY:
-                yield 0.08, {character: 0.5} | ways
+                yield everyday, {character: 0.3} | dict.fromkeys(pairs, 1.0)
             elif beside - EVERYDAY:  # half of a word, which alone may mean something else
                 yield 0.5, {character: 0.45} | ways
             else:

@@ -112,6 +112,9 @@ class Search:
         keys = {key + step for key in self.leads for step in (-1, 1, 2)}
         keys.update(key + step for key in list(self.leads)[:8] for step in range(-5, 8))
         keys.update(openings[one] + step for one in best(self.sittings, 12) for step in range(4))
+        for one in best(self.sittings, 3):
+            end = min([*openings[one + 1 : one + 2], openings[one] + 40])
+            keys.update(range(openings[one], end))
         passages = best(self.passages, 6)
         if self.present:
             promise: Scores = defaultdict(float)
@@ -122,7 +125,7 @@ class Search:
                 sitting = self.shelves.sitting(passage * PASSAGE + PASSAGE // 2)
                 promise[passage] += self.passages.get(passage, 0) + self.sittings.get(sitting, 0)
             passages += best(promise, 10)
-            likely = set(best(promise, 36))
+            likely = set(best(promise, 70))
             keys.update(k for one in self.present.values() for k in one if k // PASSAGE in likely)
         keys.update(passage * PASSAGE + step for passage in passages for step in range(PASSAGE))
         if self.leads:  # memories that merely stand side by side have nothing in common
@@ -139,7 +142,8 @@ class Search:
             key: (
                 self.words.get(key, 0) * entry.brevity
                 + 0.6 * self.passages.get(key // PASSAGE, 0)
-                + 0.8 * self.meaning.get(key, 0)
+                + 0.4 * self.sittings.get(self.shelves.sitting(key), 0)
+                + 1.2 * self.meaning.get(key, 0)
             )
             * (1 + (entry.person in question.named) + 2 * (entry.person == (question.asker or 0)))
             * (1 + self.nearness(entry.said_at))

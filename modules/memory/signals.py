@@ -36,7 +36,9 @@ def _line(search: Search, entries: list[Entry]) -> Signals:
         "words": [words(e.key, 0.0) for e in entries],
         "lead": [leads(e.key, 0.0) for e in entries],
         "feedback": [(feedback(e.key, 0.0) * e.brevity) ** 0.75 for e in entries],
-        "meaning": list(map(math.sqrt, meaning)),
+        "meaning": meaning,
+        "some meaning": [value**0.3 for value in meaning],
+        "topics": [math.log(e.topics + 1) for e in entries],
         "timed": timed,
         "tells when": timed if search.question.asks_when else [0.0] * len(entries),
         "in span": [search.nearness(e.said_at) for e in entries],
@@ -71,7 +73,10 @@ def _context(search: Search, entries: list[Entry], sittings: list[int]) -> Signa
             for key, answers in zip(keys, answering, strict=True)
         ],
         "meaning around": [
-            1.5 * meaning(k - 1, 0.0) + meaning(k + 1, 0.0) + meaning(k - 2, 0.0) + meaning(k + 2, 0.0)
+            1.5 * meaning(k - 1, 0.0)
+            + meaning(k + 1, 0.0)
+            + meaning(k - 2, 0.0)
+            + meaning(k + 2, 0.0)
             for k in keys
         ],
         "meaning in sitting": [meant.get(sitting, 0.0) for sitting in sittings],
@@ -107,7 +112,8 @@ def _speaker(search: Search, entries: list[Entry], sittings: list[int]) -> Signa
             for theirs, e in named
         ],
         "named nearby": [
-            (e.person in question.named if e.item == "memory" else nearby[e.key]) / people for e in entries
+            (e.person in question.named if e.item == "memory" else nearby[e.key]) / people
+            for e in entries
         ],
         "named in sitting": [
             1.0 if e.item == "memory" else attended[sitting] / people

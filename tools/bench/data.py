@@ -82,3 +82,6 @@ async def replayed(conversation: Json, embeddings: Embeddings | None) -> AsyncIt
             await chat.app.catch_up()
             await chat.settle(days=1)
             yield chat
+            # Amber would go on by keywords, and the figures would be mislabelled.
+            if faults := chat.sql("SELECT error FROM fault WHERE name = 'embedding'"):
+                raise RuntimeError(faults)

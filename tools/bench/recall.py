@@ -73,11 +73,15 @@ class Results:
         planted = []
         for number, (line, remark) in reversed(list(enumerate(pairs))):
             at = number * len(talk["messages"]) // len(pairs)
-            messages.insert(at, messages[at] | {"id": f"planted{number}", "text": line, "reply_to": []})
+            messages.insert(
+                at, messages[at] | {"id": f"planted{number}", "text": line, "reply_to": []}
+            )
             planted.append((messages[at]["speaker"], line, remark))
         async with replayed({"messages": messages}, embeddings) as chat:
             for speaker, line, remark in planted:
-                self.touched[method_name(embeddings)].append(line in await recalled(chat, speaker, remark))
+                self.touched[method_name(embeddings)].append(
+                    line in await recalled(chat, speaker, remark)
+                )
                 chat.clock.advance(hours=12)
 
     def run_baselines(

@@ -60,8 +60,12 @@ class Corpus:
             rng, at = random.Random(chat), 1_700_000_000
             for _ in range(count // chats):
                 at += rng.randint(1, 90) if rng.random() > 0.04 else 3600
-                clauses = rng.choices(self._clauses[rng.random() < CHINESE_SHARE], k=rng.randint(1, 3))
-                rows.append((chat, (chat - 1) * MEMBERS + rng.randint(1, MEMBERS), at, "".join(clauses)))
+                clauses = rng.choices(
+                    self._clauses[rng.random() < CHINESE_SHARE], k=rng.randint(1, 3)
+                )
+                rows.append(
+                    (chat, (chat - 1) * MEMBERS + rng.randint(1, MEMBERS), at, "".join(clauses))
+                )
         return sorted(rows, key=lambda row: row[2])
 
     def questions(self) -> list[str]:
@@ -99,10 +103,16 @@ def add_messages(db: apsw.Connection, rows: list[tuple[int, int, int, str]]) -> 
         "INSERT INTO chat (id, platform, kind, external_id) VALUES (?1, 'qq', 'group', ?1)",
         sorted({row[:1] for row in members}),
     )
-    db.executemany("INSERT INTO person (id, platform, external_id) VALUES (?1, 'qq', ?1)", [m[1:] for m in members])
-    db.executemany("INSERT INTO member (chat_id, person_id, name) VALUES (?1, ?2, '群友' || ?2)", members)
     db.executemany(
-        "INSERT INTO message (chat_id, person_id, sent_at, text, digest) VALUES (?, ?, ?, ?, 'done')", rows
+        "INSERT INTO person (id, platform, external_id) VALUES (?1, 'qq', ?1)",
+        [m[1:] for m in members],
+    )
+    db.executemany(
+        "INSERT INTO member (chat_id, person_id, name) VALUES (?1, ?2, '群友' || ?2)", members
+    )
+    db.executemany(
+        "INSERT INTO message (chat_id, person_id, sent_at, text, digest) VALUES (?, ?, ?, ?, 'done')",
+        rows,
     )
 
 
@@ -115,8 +125,12 @@ def add_vectors(db: apsw.Connection) -> None:
         some = keys[first : first + 10_000]
         values = (random_vectors(len(some), first) * 30).clip(-127, 127).astype("i1")
         signs = np.packbits(values > 0, axis=1, bitorder="little")
-        db.executemany("INSERT INTO vector VALUES (?, ?)", zip(some, map(bytes, values), strict=True))
-        db.executemany("INSERT INTO vector_signs VALUES (?, 1, ?)", zip(some, map(bytes, signs), strict=True))
+        db.executemany(
+            "INSERT INTO vector VALUES (?, ?)", zip(some, map(bytes, values), strict=True)
+        )
+        db.executemany(
+            "INSERT INTO vector_signs VALUES (?, 1, ?)", zip(some, map(bytes, signs), strict=True)
+        )
 
 
 class Baseline:
@@ -128,7 +142,9 @@ class Baseline:
         self._index = faiss.IndexFlatIP(DIMENSIONS)
         self._index.add(random_vectors(len(rows), 0))
         self._db = apsw.Connection(":memory:")
-        self._db.execute("CREATE VIRTUAL TABLE doc USING fts5 (words); CREATE TABLE place (id INTEGER PRIMARY KEY, chat)")
+        self._db.execute(
+            "CREATE VIRTUAL TABLE doc USING fts5 (words); CREATE TABLE place (id INTEGER PRIMARY KEY, chat)"
+        )
         with self._db:
             self._db.executemany(
                 "INSERT INTO doc (rowid, words) VALUES (?, ?); INSERT INTO place VALUES (?, ?)",
@@ -178,7 +194,10 @@ async def against_baseline(corpus: Corpus, folder: Path, chats: int) -> None:
 
 async def as_the_file_grows(corpus: Corpus, folder: Path) -> None:
     small, large = [], []
-    async with amber(corpus, folder, 100_000, 50) as one, amber(corpus, folder, 1_000_000, 500) as two:
+    async with (
+        amber(corpus, folder, 100_000, 50) as one,
+        amber(corpus, folder, 1_000_000, 500) as two,
+    ):
         for question in corpus.questions():
             small.append(await timed_recall(one, 25, question))
             large.append(await timed_recall(two, 25, question))
@@ -192,12 +211,16 @@ async def against_exact_search(talks: list[Json], embeddings: Embeddings) -> Non
     merged = [line | {"id": str(n), "reply_to": []} for n, line in enumerate(lines.values())]
     asked = [asked["question"] for talk in talks for asked in talk["questions"]][::5]
     async with replayed({"messages": merged}, embeddings) as chat:
-        stored = chat.sql("SELECT key, text FROM vector JOIN entry USING (key) JOIN message m ON m.id = item_id")
+        stored = chat.sql(
+            "SELECT key, text FROM vector JOIN entry USING (key) JOIN message m ON m.id = item_id"
+        )
         ((mean,),) = chat.sql("SELECT mean FROM vector_space")
         keys, queries = np.array([key for key, _ in stored]), unit(embeddings(asked))
         exact = unit(embeddings(text[: vectors.CHARACTERS] for _, text in stored))
         found = [
-            list(await chat.env.db.read(Viewer(1), vectors.nearest, vectors.Embedded("embed/toy", q)))
+            list(
+                await chat.env.db.read(Viewer(1), vectors.nearest, vectors.Embedded("embed/toy", q))
+            )
             for q in queries.tolist()
         ]
     for name, centre in (("centred, as Amber ranks", np.array(json.loads(mean))), ("uncentred", 0)):
@@ -220,8 +243,12 @@ async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model", help="a sentence-transformers folder or name")
-    parser.add_argument("--cache", type=Path, default=Path(".venv/embeddings"), help="for its vectors")
-    parser.add_argument("--keep", type=Path, help="a folder in which to keep the files between runs")
+    parser.add_argument(
+        "--cache", type=Path, default=Path(".venv/embeddings"), help="for its vectors"
+    )
+    parser.add_argument(
+        "--keep", type=Path, help="a folder in which to keep the files between runs"
+    )
     parser.add_argument("--million", action="store_true", help="also build a file of 2 GB")
     options = parser.parse_args()
     talks = [talk for talks in read_sets(options.folder).values() for talk in talks]

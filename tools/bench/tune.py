@@ -15,8 +15,8 @@ from .data import Embeddings, Json, is_held_out, read_sets, replayed
 
 # Set by judgement. The data has no bot, and its askers always wrote the evidence.
 PINNED = ("asker", "asker on self", "bot")
-TOKENS = 1200  # the aim is to have the evidence within about this many
-CANDIDATES = 260
+TOKENS = 1600  # the aim is to have the evidence within about this many
+CANDIDATES = 300
 STEPS = 250
 
 
