@@ -5,6 +5,7 @@ import asyncio
 import json
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn
@@ -12,10 +13,9 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import apsw
 
-from .admin import doctor, erasure, importers
+from .admin import deletion, doctor, erasure, importers
 from .admin.deletion import Scope
 from .admin.portable import writer
-from .app import App
 from .core import chats
 from .core.clock import Clock
 from .core.env import Env
@@ -23,7 +23,7 @@ from .core.language import Refusal
 from .core.ports import Persona, Provider
 from .core.text import clip
 from .core.visibility import EVERYTHING, Viewer
-from .memory.recall import Ask
+from .memory.recall import Ask, Recall
 
 NAME = "astrbot_plugin_amber"
 DEFAULT_FILE = Path("data", "plugin_data", NAME, "amber.db")
@@ -106,24 +106,24 @@ def _env(arguments: argparse.Namespace) -> Env:
     return Env(path, config, NoBot({p["id"]: p["type"] for p in host.get("platform", [])}), clock)
 
 
-async def _import(app: App, arguments: argparse.Namespace) -> bool:
+async def _import(env: Env, arguments: argparse.Namespace) -> bool:
     async def progress(done: int, total: int) -> None:
         print(f"\r{done} / {total}", end="\n" * (done >= total), file=sys.stderr, flush=True)
 
-    env, file = app.env, Path(arguments.source)
+    file = Path(arguments.source)
     source = str(file.absolute()) if file.is_file() else arguments.source
     given = {option.name: getattr(arguments, option.name) for option in fields(importers.Options)}
     if arguments.preview:
         report = await importers.preview(env, source, importers.Options(**given))
     else:
         report = await importers.run(env, source, importers.Options(**given), progress)
-        await app.catch_up()
+        await deletion.catch_up(env.db, env.clock.now())
     print(importers.describe(env, report))
     return True
 
 
-async def _export(app: App, arguments: argparse.Namespace) -> bool:
-    env, scope, file = app.env, Scope(), arguments.file
+async def _export(env: Env, arguments: argparse.Namespace) -> bool:
+    scope, file = Scope(), arguments.file
     if file and file.exists():
         raise Refusal(f"{file} 已经存在，请换个名字。", f"{file} exists; choose another name.")
     if name := arguments.group or arguments.user:
@@ -135,35 +135,35 @@ async def _export(app: App, arguments: argparse.Namespace) -> bool:
     return True
 
 
-async def _search(app: App, arguments: argparse.Namespace) -> bool:
-    env, viewer = app.env, EVERYTHING
-    await app.catch_up()
+async def _search(env: Env, arguments: argparse.Namespace) -> bool:
+    viewer = EVERYTHING
+    await deletion.catch_up(env.db, env.clock.now())
     if arguments.group:
         scope = await env.db.read(None, erasure.find, arguments.group, group=True)
         viewer = Viewer(
             await env.db.read(None, chats.ensure_chat, scope.platform, "group", scope.chat or "")
         )
     ask = Ask(" ".join(arguments.words), 450 * max(arguments.limit, 1), gated=False)
-    found = (await app.parts.recall.search(viewer, ask)).found[: arguments.limit]
+    found = (await Recall(env).search(viewer, ask)).found[: arguments.limit]
     lines = [f"{env.clock.stamp(one.said_at)} {clip(one.line, 300)}" for one in found]
     print("\n".join(lines) or env.say("没有找到。", "Nothing found."))
     return True
 
 
-async def _doctor(app: App, arguments: argparse.Namespace) -> bool:
+async def _doctor(env: Env, arguments: argparse.Namespace) -> bool:
     if arguments.relink:
-        await doctor.relink(app.env, *arguments.relink)
+        await doctor.relink(env, *arguments.relink)
     if arguments.rebuild:
-        await app.env.db.write(None, doctor.rebuild)
-        await app.catch_up()
-    findings = await doctor.check_file(app.env)
-    print(doctor.report(app.env, findings))
+        await env.db.write(None, doctor.rebuild)
+        await deletion.catch_up(env.db, env.clock.now())
+    findings = await doctor.check_file(env)
+    print(doctor.report(env, findings))
     return all(finding.ok for finding in findings)
 
 
 async def _run(arguments: argparse.Namespace) -> int:
     verbs = {"import": _import, "export": _export, "search": _search, "doctor": _doctor}
-    app = App(env := _env(arguments))
+    env = _env(arguments)
     try:
         # Only an import makes a new file, and only where it is told to or AstrBot would.
         creates = arguments.verb == "import" and (
@@ -174,12 +174,14 @@ async def _run(arguments: argparse.Namespace) -> int:
                 f"找不到 {env.db.path}。请在 AstrBot 的目录里运行，或者用 --db 指定。",
                 f"There is no {env.db.path}. Run this in AstrBot's folder, or give --db.",
             )
-        return 0 if await verbs[arguments.verb](app, arguments) else 1
+        return 0 if await verbs[arguments.verb](env, arguments) else 1
     except Refusal as refusal:
         print(env.say(*refusal.words), file=sys.stderr)
         return 1
     finally:
-        await app.stop()
+        with suppress(Refusal):
+            await env.db.flush()
+        await env.db.close()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

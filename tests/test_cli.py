@@ -1,10 +1,13 @@
 """The amber command, in folders named as on a Chinese Windows PC."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
 from modules import cli
+from modules.core.queries import ROOT
 
 
 @pytest.fixture
@@ -49,3 +52,8 @@ def test_a_missing_or_foreign_file_is_named_and_left_alone(amber, tmp_path):
     assert not list(tmp_path.rglob("*.db"))
     assert "not Amber's" in amber("doctor", "--db", "聊天 记录.csv", status=1)
     assert "not found" in amber("import", "absent.csv", status=1)
+
+
+def test_it_needs_none_of_the_hosts_packages():
+    code = "import sys, modules.cli; sys.exit(bool({'PIL', 'astrbot'} & sys.modules.keys()))"
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0

@@ -125,6 +125,12 @@ async def expire(database: Database, before: int) -> bool:
     return expired
 
 
+async def catch_up(database: Database, now: int) -> None:
+    """Bring the index up to date where no running bot does."""
+    while await database.write(None, index.sync, now) >= index.BATCH:
+        pass
+
+
 async def purge(database: Database, now: int) -> None:
     """Take the words of deleted rows out of the keyword index's bytes."""
 
@@ -133,8 +139,7 @@ async def purge(database: Database, now: int) -> None:
         SQL.merge.run(db)
         return db.total_changes() - changes > 1
 
-    while await database.write(None, index.sync, now) >= index.BATCH:
-        pass
+    await catch_up(database, now)
     if await database.read(None, SQL.is_small.value):
         await database.write(None, SQL.rewrite_terms.run)
         return
