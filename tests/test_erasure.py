@@ -134,8 +134,15 @@ async def test_the_same_id_on_another_platform_is_someone_else(chat):
     assert chat.sql("SELECT 1 FROM message WHERE text = 'from telegram'")
 
 
-@pytest.mark.parametrize("text", ["/mem erase --yes", "/iris_mem l2 clear --yes"])
-async def test_a_digest_in_flight_cannot_bring_anything_back(chat, text):
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("/mem erase --yes", set()),
+        ("/iris_mem l2 clear --yes", {"message"}),
+        ("/mem erase", {"message", "memory"}),
+    ],
+)
+async def test_a_digest_in_flight_cannot_bring_anything_back(chat, text, kept):
     asked, release = asyncio.Event(), asyncio.Event()
 
     async def slow(call):
@@ -144,8 +151,8 @@ async def test_a_digest_in_flight_cannot_bring_anything_back(chat, text):
         asked.set()
         await release.wait()
         return {
-            "facts": [{"about": "p1", "text": "keeps a quokka", "lines": [1]}],
-            "summary": "quokka",
+            "facts": [{"about": "u1", "text": "keeps a quokka", "lines": [1]}],
+            "summary": "They spoke of a quokka",
         }
 
     chat.host.model = slow
@@ -159,8 +166,8 @@ async def test_a_digest_in_flight_cannot_bring_anything_back(chat, text):
     await settling
     await chat.restart()
     await chat.settle(hours=2)
-    assert left(chat, "quokka") == ({"message"} if "l2" in text else set())
-    assert "l2" in text or holding(chat, "quokka") == []
+    assert left(chat, "quokka") == kept
+    assert kept or holding(chat, "quokka") == []
 
 
 async def test_queued_lines_and_a_late_reply_go_too(chat):
