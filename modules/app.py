@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from .admin import erasure, tools, upkeep
 from .admin.importers import runs as imports
+from .admin.page import Page
+from .admin.page.editing import pretend
 from .admin.parts import Parts
 from .core import jobs
 from .core.batch import Section
@@ -71,6 +73,7 @@ class App:
             env, Recall(env), Digest(env, sections), Dream(env), style, Speaker(env, memory)
         )
         self.images = Images(env)
+        self.page = Page(self.parts, self.rehearse, self._resume)
         # Each is told of every logged message, in the transaction that logs it.
         self._followers: list[Callable[[Db, Logged], None]] = [
             self.parts.digest.follow,
@@ -153,6 +156,15 @@ class App:
         )
         offered = {t.name for t in tools.ALL if await tools.is_offered(self.parts, caller, t)}
         return Prepared(block.text, system_prompt, offered)
+
+    async def rehearse(self, chat: int, person: int, text: str) -> Row:
+        """What a reply would be given, for the page. Nothing is logged or counted as recalled."""
+        caller = await pretend(self.env, chat, person, text)
+        embedded = await self.parts.recall.embed(caller.viewer, Ask(text, 0))
+        block, recalled = await self.env.db.read(
+            caller.viewer, self._compose, caller, Held(), embedded, None
+        )
+        return {"block": block.text, "sizes": block.sizes, "recalled": recalled}
 
     def finish(self, message: Incoming, reply: str) -> None:
         """Log what the bot answered."""

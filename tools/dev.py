@@ -63,6 +63,14 @@ def set_up() -> None:
     stamp.touch()
 
 
+def get_chromium() -> None:
+    """For the page's tests. Only root on Debian, as in CI, is given it; without it they are skipped."""
+    missing = not (os.environ.get("AMBER_CHROMIUM") or shutil.which("chromium"))
+    if missing and shutil.which("apt-get") and os.geteuid() == 0:
+        run("apt-get", "update", "-qq")
+        run("apt-get", "install", "-qqy", "--no-install-recommends", "chromium")
+
+
 def offline() -> tuple[str, ...]:
     """A prefix that leaves a command nothing but loopback, where Linux allows that."""
     prefix = ("unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh")
@@ -106,6 +114,7 @@ def main() -> None:
     if task == "lint" or (task == "test" and not arguments):
         lint()
     if task == "test":
+        get_chromium()
         run(*offline(), PYTHON, "-m", "pytest", *arguments)
     elif task == "demo":
         prefix = () if "--serve" in arguments else offline()

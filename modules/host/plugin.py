@@ -23,6 +23,7 @@ from . import images, request
 from .intake import Intake, Tap
 from .services import NAME, AstrBotHost
 from .shaping import Shaping
+from .web import Web
 
 
 class AmberTool(FunctionTool):
@@ -57,6 +58,7 @@ class Plugin:
         self.app = App(self.env)
         self.intake = Intake(context, self.app)
         self.shaping = Shaping(context, self.app)
+        self.web = Web(context, self.app.page)
         log.setLevel(logging.DEBUG if self.env.settings.general.debug else logging.INFO)
 
     async def start(self) -> None:
@@ -68,10 +70,12 @@ class Plugin:
             raise RuntimeError(self.env.say(*refusal.words)) from None
         self.context.add_llm_tools(*map(self._wrap, tools.ALL))
         self.app.start()
+        self.web.start()
         Tap.listener = self.intake.see
 
     async def stop(self) -> None:
         Tap.listener = None
+        self.web.stop()
         await self.intake.drain()
         await self.app.stop()
 
