@@ -1,8 +1,8 @@
 """Builds the parts, and takes them through a message, a reply and the passing of time."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from .admin import erasure, tools, upkeep
@@ -12,14 +12,14 @@ from .admin.page.editing import pretend
 from .admin.parts import Parts
 from .core import jobs
 from .core.batch import Section
-from .core.chats import Caller, Logged, Names
+from .core.chats import Caller, Logged
 from .core.database import UNAVAILABLE, attempt
 from .core.datafile import transaction
 from .core.env import Env
 from .core.language import Refusal
 from .core.language import log as logger
-from .core.ports import IMPRESSION, Incoming
-from .core.queries import Db, Row
+from .core.ports import Incoming
+from .core.queries import Db
 from .core.visibility import Viewer
 from .digest.digest import Digest
 from .memory import index, log
@@ -27,17 +27,13 @@ from .memory.dream import Dream
 from .memory.facts_section import FactsSection, SummarySection
 from .memory.graph_section import GraphSection
 from .memory.images import Images
-from .memory.question import leans_back
-from .memory.recall import Ask, Recall, Recalled
-from .memory.recent import Held, recent
+from .memory.recall import Recall
 from .memory.transcript import by_day, message_line
-from .memory.vectors import Embedded
-from .people import cards
 from .people.impressions_section import ImpressionsSection
 from .people.profiles_section import ProfilesSection
 from .proactive.speaker import Memory, Speaker
-from .prompt import Block, Budget
-from .style import selection, shaping
+from .prompt import Composer
+from .style import shaping
 from .style.learning import Learning
 from .style.review import Review
 
@@ -66,11 +62,18 @@ class App:
             GraphSection(env),
             style,
         ]
+        recall = Recall(env)
+        self._composer = composer = Composer(env, recall)
         memory = Memory(
-            self._relevance, self._background, message_line, by_day, self._tidy, log.add_bot_line
+            composer.relevance,
+            composer.for_decision,
+            message_line,
+            by_day,
+            self._tidy,
+            log.add_bot_line,
         )
         self.parts = Parts(
-            env, Recall(env), Digest(env, sections), Dream(env), style, Speaker(env, memory)
+            env, recall, Digest(env, sections), Dream(env), style, Speaker(env, memory)
         )
         self.images = Images(env)
         self.page = Page(self.parts, self.rehearse, self._resume)
@@ -134,28 +137,16 @@ class App:
     async def prepare(self, message: Incoming, system_prompt: str, held: Sequence[str]) -> Prepared:
         """`held` is the text of the history and context that the request carries already."""
         self.parts.speaker.floor.answering(message)
-        recall = self.parts.recall
-        embedded = await self._embed(message)
-        picked = await selection.pick(self.env, lambda: self.caller(message))
-        async with asyncio.timeout(REPLY_WAIT_SECONDS):
+        async with self._for_reply():
             caller = await self.caller(message)
-            block, recalled = await self.env.db.read(
-                caller.viewer, self._compose, caller, Held(held), embedded, picked
+            offered = {t.name for t in tools.ALL if await tools.is_offered(self.parts, caller, t)}
+        async with asyncio.timeout(REPLY_WAIT_SECONDS + self._composer.longest_wait):
+            hints = await self._composer.hints(caller)
+        async with self._for_reply():
+            block, system_prompt = await self._composer.for_reply(
+                caller, hints, system_prompt, held
             )
-            if IMPRESSION in system_prompt:
-                system_prompt = await self.env.db.read(
-                    caller.viewer,
-                    cards.with_roster,
-                    caller,
-                    system_prompt,
-                    self.env.settings.people,
-                )
-        self.env.db.later(recall.note, caller.chat_id, recalled, block.sizes)
-        logger.debug(
-            "Chat %d: relevance %.2f, tokens %s", caller.chat_id, recalled.relevance, block.sizes
-        )
-        offered = {t.name for t in tools.ALL if await tools.is_offered(self.parts, caller, t)}
-        return Prepared(block.text, system_prompt, offered)
+        return Prepared(block, system_prompt, offered)
 
     async def rehearse(self, chat: int, person: int, text: str) -> Row:
         """What a reply would be given, for the page. Nothing is logged or counted as recalled."""
@@ -173,66 +164,15 @@ class App:
             now = self.env.clock.now()
             self.env.db.later(lambda db: self._tell(db, log.add_reply(db, message, reply, now)))
 
-    async def _embed(self, message: Incoming) -> Embedded | None:
-        recall, settings = self.parts.recall, self.env.settings.recall
-        if not (settings.token_budget and recall.vectors.enabled):
-            return None
-        async with asyncio.timeout(REPLY_WAIT_SECONDS + settings.embedding_timeout):
-            return await recall.embed((await self.caller(message)).viewer, Ask(message.text, 0))
-
-    def _compose(
-        self,
-        db: Db,
-        caller: Caller,
-        held: Held,
-        embedded: Embedded | None,
-        picked: list[int] | None,
-        shown: set[int] | None = None,
-    ) -> tuple[Block, Recalled]:
-        """With `shown`, the caller supplies those recent messages itself."""
-        settings, clock, text = self.env.settings, self.env.clock, caller.message.text
-        names = Names(db)
-        budget = Budget(settings.context.token_budget, clock.stamp(), names[caller.person_id])
-
-        room = min(settings.people.token_budget, budget.room // 4)
-        budget.add("people", cards.people_lines(db, caller, names, settings.people, room), room)
-
-        style, tokens = selection.section(db, self.env, caller, picked)
-        budget.add("style", style, min(tokens, budget.room // 4))
-
-        known = {caller.message_id or 0, *(shown or ())}
-        if shown is None and (caller.message.group or settings.context.take_over_history):
-            room = max(budget.room - settings.recall.token_budget, budget.room // 5)
-            limit = settings.context.recent_messages
-            lines, shown = recent(db, caller, held, names, clock, limit=limit, tokens=room)
-            budget.add("recent", lines, room)
-            known |= shown
-
-        before = log.latest(db, caller.chat_id, 3, window=True) if leans_back(text) else []
-        earlier = [row["text"] for row in before if row["id"] != caller.message_id]
-        room = min(settings.recall.token_budget, budget.room)
-        ask = Ask(text, room, caller.person_id, earlier, known, held)
-        recalled = self.parts.recall.find(db, ask, names, embedded) if room else Recalled()
-        budget.add("recalled", recalled.lines, room)
-        return budget.block(), recalled
-
-    # Speaking unprompted
-
-    def _relevance(self, db: Db, line: Row, shown: set[int]) -> float:
-        ask = Ask(str(line["text"]), 0, line["person_id"], known=shown)
-        return self.parts.recall.find(db, ask, Names(db)).relevance
+    @asynccontextmanager
+    async def _for_reply(self) -> AsyncIterator[None]:
+        with self.env.db.urgently():
+            async with asyncio.timeout(REPLY_WAIT_SECONDS):
+                yield
 
     def _tidy(self, text: str, platform: str) -> str:
         adapter = self.env.host.platforms().get(platform, "")
         return shaping.shape(text, self.env.settings.replies, adapter, may_split=False)[0]
-
-    async def _background(self, caller: Caller, shown: set[int]) -> tuple[str, int]:
-        embedded = await self._embed(caller.message)
-        block, recalled = await self.env.db.read(
-            caller.viewer, self._compose, caller, Held(), embedded, None, shown
-        )
-        oldest = min((one.said_at for one in recalled.found), default=self.env.clock.now())
-        return block.text.partition("\n")[2], oldest  # less the preamble, which is for replies
 
     # Background work
 

@@ -1,8 +1,22 @@
 """Assembling the one temporary block that a reply is given."""
 
+import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .core.chats import Caller, Names
+from .core.env import Env
+from .core.language import log as logger
+from .core.ports import IMPRESSION
+from .core.queries import Db, Row
 from .core.text import count_tokens, fit
+from .memory import log
+from .memory.question import leans_back
+from .memory.recall import Ask, Recall, Recalled
+from .memory.recent import Held, recent
+from .memory.vectors import Embedded
+from .people import cards
+from .style import selection
 
 PREAMBLE = (
     "Background for your reply, as of {now}. You are answering {speaker}; [me] is you. "
@@ -14,9 +28,11 @@ TAG_TOKENS = 10
 
 
 @dataclass(frozen=True)
-class Block:
-    text: str
-    sizes: dict[str, int]  # tokens by section
+class Hints:
+    """What models contribute before a reply. On default settings, nothing."""
+
+    embedded: Embedded | None = None
+    picked: list[int] | None = None  # expressions, in classic selection
 
 
 class Budget:
@@ -26,7 +42,7 @@ class Budget:
         self._preamble = PREAMBLE.format(now=now, speaker=speaker)
         self._left = tokens - count_tokens(self._preamble)
         self._sections: dict[str, str] = {}
-        self._sizes: dict[str, int] = {}
+        self.sizes: dict[str, int] = {}  # tokens by section
 
     @property
     def room(self) -> int:
@@ -40,9 +56,86 @@ class Budget:
             size = count_tokens(body := "\n".join(fit(lines, limit)))
         if body:
             self._sections[name] = f"<{name}>\n{body}\n</{name}>"
-            self._sizes[name] = size
+            self.sizes[name] = size
             self._left -= size + TAG_TOKENS
 
-    def block(self) -> Block:
+    def text(self, *, preamble: bool = True) -> str:
         sections = [self._sections[name] for name in ORDER if name in self._sections]
-        return Block("\n".join([self._preamble, *sections]) if sections else "", self._sizes)
+        return "\n".join([self._preamble] * preamble + sections) if sections else ""
+
+
+class Composer:
+    def __init__(self, env: Env, recall: Recall) -> None:
+        self._env, self._recall = env, recall
+
+    @property
+    def longest_wait(self) -> float:
+        """For `hints`, in seconds."""
+        settings = self._env.settings
+        return max(settings.recall.embedding_timeout, settings.style_prompts.selection_seconds)
+
+    async def hints(self, caller: Caller) -> Hints:
+        return Hints(*await asyncio.gather(self._embed(caller), selection.pick(self._env, caller)))
+
+    async def for_reply(
+        self, caller: Caller, hints: Hints, system_prompt: str, held: Sequence[str]
+    ) -> tuple[str, str]:
+        """The block, and the system prompt with {Impression} filled in."""
+        db, viewer = self._env.db, caller.viewer
+        budget, recalled = await db.read(viewer, self.compose, caller, hints, Held(held))
+        if IMPRESSION in system_prompt:
+            people = self._env.settings.people
+            system_prompt = await db.read(viewer, cards.with_roster, caller, system_prompt, people)
+        db.later(self._recall.note, caller.chat_id, recalled, budget.sizes)
+        logger.debug(
+            "Chat %d: relevance %.2f, %s", caller.chat_id, recalled.relevance, budget.sizes
+        )
+        return budget.text(), system_prompt
+
+    async def for_decision(self, caller: Caller, shown: set[int]) -> tuple[str, int]:
+        """The sections for a decision that shows the recent lines itself, and the oldest time in them."""
+        hints = Hints(await self._embed(caller))
+        budget, recalled = await self._env.db.read(
+            caller.viewer, self.compose, caller, hints, Held(), shown
+        )
+        oldest = min((one.said_at for one in recalled.found), default=self._env.clock.now())
+        return budget.text(preamble=False), oldest
+
+    def relevance(self, db: Db, line: Row, shown: set[int]) -> float:
+        ask = Ask(str(line["text"]), 0, line["person_id"], known=shown)
+        return self._recall.find(db, ask, Names(db)).relevance
+
+    def compose(
+        self, db: Db, caller: Caller, hints: Hints, held: Held, shown: set[int] | None = None
+    ) -> tuple[Budget, Recalled]:
+        """Runs as the caller's chat, and records nothing."""
+        settings, clock, text = self._env.settings, self._env.clock, caller.message.text
+        names = Names(db)
+        budget = Budget(settings.context.token_budget, clock.stamp(), names[caller.person_id])
+
+        room = min(settings.people.token_budget, budget.room // 4)
+        budget.add("people", cards.people_lines(db, caller, names, settings.people, room), room)
+
+        style, tokens = selection.section(db, self._env, caller, hints.picked)
+        budget.add("style", style, min(tokens, budget.room // 4))
+
+        if shown is None and (caller.message.group or settings.context.take_over_history):
+            room = max(budget.room - settings.recall.token_budget, budget.room // 5)
+            limit = settings.context.recent_messages
+            lines, shown = recent(db, caller, held, names, clock, limit=limit, tokens=room)
+            budget.add("recent", lines, room)
+
+        before = log.latest(db, caller.chat_id, 3, window=True) if leans_back(text) else []
+        earlier = [row["text"] for row in before if row["id"] != caller.message_id]
+        room = min(settings.recall.token_budget, budget.room)
+        ask = Ask(
+            text, room, caller.person_id, earlier, {caller.message_id or 0, *(shown or ())}, held
+        )
+        recalled = self._recall.find(db, ask, names, hints.embedded) if room else Recalled()
+        budget.add("recalled", recalled.lines, room)
+        return budget, recalled
+
+    async def _embed(self, caller: Caller) -> Embedded | None:
+        if not self._env.settings.recall.token_budget:
+            return None
+        return await self._recall.embed(caller.viewer, Ask(caller.message.text, 0))

@@ -34,6 +34,10 @@ FROM sight s CROSS JOIN visible_member m ON s.area = 'memory' AND m.chat_id = s.
 CROSS JOIN person p ON p.id = m.person_id
 ORDER BY m.chat_id IS (SELECT chat_id FROM viewer), m.seen_at;
 
+-- name: past_names
+SELECT n.person_id, n.name
+FROM sight s CROSS JOIN visible_past_name n ON s.area = 'memory' AND n.chat_id = s.chat_id;
+
 -- name: cite
 INSERT OR IGNORE INTO evidence (item, item_id, message_id)
 SELECT :item, :id, value FROM json_each(:messages);

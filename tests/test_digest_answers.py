@@ -36,7 +36,7 @@ async def test_corrections_end_what_they_replace_and_a_question_ends_nothing(cha
 async def test_swapped_names_keep_their_own_profiles(chat):
     await replay(chat, "renames_zh")
     people = (await chat.ask("2", "我生日是哪天", name="阿林")).people
-    assert people == "[about 阿林] formerly called: 小波; occupation: 兽医"
+    assert people == "[about 阿林#2] formerly called: 小波; occupation: 兽医"
 
 
 async def test_jokes_are_not_facts(chat):

@@ -515,9 +515,12 @@ async def test_no_answer_can_cost_a_member_their_own_word_or_break_a_run(chat):
 
 async def test_rows_spoiled_by_hand_do_not_stop_a_dream(chat):
     await remember(chat, "lin", "喜欢猫")
-    await remember(chat, "lin", "喜欢狗", said_at="yesterday")
-    await remember(chat, "lin", "喜欢鱼", said_at=1772600000000)
-    await remember(chat, "lin", "喜欢鸟", kind="plan", event_at="soon")
+    for column, value in (
+        ("said_at", "yesterday"),
+        ("said_at", 1772600000000),
+        ("event_at", "soon"),
+    ):
+        chat.sql(f"INSERT INTO memory (chat_id, text, {column}) VALUES (1, '喜欢狗', ?)", value)
     chat.sql("INSERT INTO memory (chat_id, text) VALUES (1, x'ff')")
 
     assert "完成" in await dream(chat)

@@ -66,10 +66,10 @@ async def test_the_digest_adds_links_that_its_facts_bear_out(chat):
 async def test_a_member_keeps_their_node_through_a_rename(chat):
     await learn(chat, "1", "住在苏州", ("u1", "住在", "苏州"), name="Lin")
     chat.say("1", "改名了", name="Moon")
-    await save(chat, "2", ("Lin", "likes", "chess"), name="Lin")
+    await save(chat, "2", ("Lin#2", "likes", "chess"), name="Lin")
 
     assert await search(chat, "Moon") == "[link, 2026-03-04] Moon —住在→ 苏州"
-    assert await search(chat, "Lin") == "[link, 2026-03-04] Lin —likes→ chess"
+    assert await search(chat, "Lin") == "[link, 2026-03-04] Lin#2 —likes→ chess"
 
 
 async def test_a_name_that_two_members_bear_is_not_guessed(chat):

@@ -71,7 +71,7 @@ async def test_a_name_taken_over_brings_none_of_its_past(chat):
 
     given = await chat.ask("2", "我的生日是哪天？", name="Lin")
     assert "Moon: 我的生日是三月九号" in given.recalled
-    assert "answering Lin;" in given.block
+    assert "answering Lin#2;" in given.block
 
 
 async def test_namesakes_and_nameless_senders_stay_apart(chat):

@@ -76,19 +76,24 @@ def cite(db: Db, item: str, item_id: int, message_ids: Iterable[int]) -> None:
 
 
 class Names:
-    """The current names of the people in sight, safe to print. Namesakes get their ids added."""
+    """The current names of the people in sight, safe to print.
+
+    An id is added to a name that someone else has or had, since old lines may mean them by it.
+    """
 
     def __init__(self, db: Db) -> None:
         self._members = {
             person: (_quoted(name), key) for person, name, key in SQL.members.tuples(db)
         }
-        self._bearers = Counter(name for name, _ in self._members.values())
+        borne = {(_folded(name), person) for person, (name, _) in self._members.items()}
+        borne.update((_folded(name), person) for person, name in SQL.past_names.tuples(db))
+        self._bearers = Counter(name for name, _ in borne)
 
     def __getitem__(self, person_id: int | None) -> str:
         if person_id is None:
             return BOT
         name, key = self._members.get(person_id, ("", f"p{person_id}"))
-        return name if name and self._bearers[name] == 1 else f"{name}#{quote_name(key)}"
+        return name if name and self._bearers[_folded(name)] == 1 else f"{name}#{quote_name(key)}"
 
     def named_in(self, text: str) -> set[int]:
         """The people whom a text calls by name, or by the first word of it."""
@@ -103,6 +108,11 @@ class Names:
 
 
 _quoted = lru_cache(maxsize=4096)(quote_name)
+
+
+@lru_cache(maxsize=4096)
+def _folded(name: str) -> str:
+    return fold(quote_name(name))
 
 
 @lru_cache(maxsize=4096)

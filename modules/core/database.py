@@ -3,8 +3,10 @@
 import asyncio
 import os
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Concatenate
@@ -29,6 +31,7 @@ BUFFER_LIMIT = 20_000
 WRITES_PER_COMMIT = 100
 LOCK_RETRIES = 30
 PAGES_PER_STEP = 256
+_URGENT = ContextVar("amber_urgent", default=False)
 
 
 class Database:
@@ -44,6 +47,9 @@ class Database:
         self._inode = 0
         self._damage: Refusal | None = None
         self._buffer: deque[Callable[[Db], object]] = deque()
+        self._urgent = 0
+        self._calm = asyncio.Event()
+        self._calm.set()
 
     @property
     def buffered(self) -> int:
@@ -116,7 +122,23 @@ class Database:
 
     async def run[T](self, work: Callable[[Db], T]) -> T:
         """Run `work` on the database thread, outside any transaction."""
+        if not _URGENT.get():
+            await self._calm.wait()
         return await asyncio.wrap_future(self._thread.submit(self._run, work))
+
+    @contextmanager
+    def urgently(self) -> Iterator[None]:
+        """Hold other work back, so that these steps do not each queue behind one of its commits."""
+        token = _URGENT.set(True)
+        self._urgent += 1
+        self._calm.clear()
+        try:
+            yield
+        finally:
+            _URGENT.reset(token)
+            self._urgent -= 1
+            if not self._urgent:
+                self._calm.set()
 
     def look(self, db: Db, viewer: Viewer | None) -> None:
         """Change the viewer inside a transaction."""

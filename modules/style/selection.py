@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-from collections.abc import Awaitable, Callable
 
 from ..core import jobs
 from ..core.answers import as_list, parse_object
@@ -69,7 +68,7 @@ def usable(db: Db, env: Env, chat_id: int) -> list[Row]:
     return [row | {"kind": EXPRESSION} for row in _unvetoed(db, chat_id, rows)]
 
 
-async def pick(env: Env, place: Callable[[], Awaitable[Caller]]) -> list[int] | None:
+async def pick(env: Env, caller: Caller) -> list[int] | None:
     """In classic mode, the ids that a model chooses. None leaves the choice to local ranking."""
     if env.settings.style.selection != "classic":
         return None
@@ -77,7 +76,6 @@ async def pick(env: Env, place: Callable[[], Awaitable[Caller]]) -> list[int] | 
     try:
         # The model has its own deadline; this one also covers a busy database.
         async with asyncio.timeout(models.selection_seconds + 1):
-            caller = await place()
             candidates, prompt = await env.db.read(caller.viewer, _offer, env, caller)
             if len(candidates) < FEWEST:
                 return None
