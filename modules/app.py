@@ -19,7 +19,7 @@ from .core.env import Env
 from .core.language import Refusal
 from .core.language import log as logger
 from .core.ports import Incoming
-from .core.queries import Db
+from .core.queries import Db, Row
 from .core.visibility import Viewer
 from .digest.digest import Digest
 from .memory import index, log
@@ -151,11 +151,8 @@ class App:
     async def rehearse(self, chat: int, person: int, text: str) -> Row:
         """What a reply would be given, for the page. Nothing is logged or counted as recalled."""
         caller = await pretend(self.env, chat, person, text)
-        embedded = await self.parts.recall.embed(caller.viewer, Ask(text, 0))
-        block, recalled = await self.env.db.read(
-            caller.viewer, self._compose, caller, Held(), embedded, None
-        )
-        return {"block": block.text, "sizes": block.sizes, "recalled": recalled}
+        budget, recalled = await self._composer.rehearse(caller)
+        return {"block": budget.text(), "sizes": budget.sizes, "recalled": recalled}
 
     def finish(self, message: Incoming, reply: str) -> None:
         """Log what the bot answered."""

@@ -82,7 +82,7 @@ class Composer:
     ) -> tuple[str, str]:
         """The block, and the system prompt with {Impression} filled in."""
         db, viewer = self._env.db, caller.viewer
-        budget, recalled = await db.read(viewer, self.compose, caller, hints, Held(held))
+        budget, recalled = await db.read(viewer, self._compose, caller, hints, Held(held))
         if IMPRESSION in system_prompt:
             people = self._env.settings.people
             system_prompt = await db.read(viewer, cards.with_roster, caller, system_prompt, people)
@@ -94,21 +94,24 @@ class Composer:
 
     async def for_decision(self, caller: Caller, shown: set[int]) -> tuple[str, int]:
         """The sections for a decision that shows the recent lines itself, and the oldest time in them."""
-        hints = Hints(await self._embed(caller))
-        budget, recalled = await self._env.db.read(
-            caller.viewer, self.compose, caller, hints, Held(), shown
-        )
+        budget, recalled = await self.rehearse(caller, shown)
         oldest = min((one.said_at for one in recalled.found), default=self._env.clock.now())
         return budget.text(preamble=False), oldest
+
+    async def rehearse(
+        self, caller: Caller, shown: set[int] | None = None
+    ) -> tuple[Budget, Recalled]:
+        """Compose with no history, and record nothing."""
+        hints = Hints(await self._embed(caller))
+        return await self._env.db.read(caller.viewer, self._compose, caller, hints, Held(), shown)
 
     def relevance(self, db: Db, line: Row, shown: set[int]) -> float:
         ask = Ask(str(line["text"]), 0, line["person_id"], known=shown)
         return self._recall.find(db, ask, Names(db)).relevance
 
-    def compose(
+    def _compose(
         self, db: Db, caller: Caller, hints: Hints, held: Held, shown: set[int] | None = None
     ) -> tuple[Budget, Recalled]:
-        """Runs as the caller's chat, and records nothing."""
         settings, clock, text = self._env.settings, self._env.clock, caller.message.text
         names = Names(db)
         budget = Budget(settings.context.token_budget, clock.stamp(), names[caller.person_id])
