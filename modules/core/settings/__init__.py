@@ -21,16 +21,16 @@ from .style import Style, StylePrompts
 class Settings:
     general: General = group(General, "常用", "Basics")
     recall: Recall = group(Recall, "回忆", "Recall")
-    graph: Graph = group(Graph, "知识图谱", "Knowledge graph")
-    dream: Dream = group(Dream, "梦境整理", "The dream")
-    style: Style = group(Style, "表达与黑话", "Expressions and jargon")
+    sharing: Sharing = group(Sharing, "跨群共享与隔离", "Sharing and isolation")
     replies: Replies = group(Replies, "回复方式", "Replies")
     images: Images = group(Images, "图片", "Images")
-    digest: Digest = group(Digest, "学习", "Learning")
-    people: People = group(People, "画像与印象", "Profiles and impressions")
-    proactive: Proactive = group(Proactive, "主动发言", "Speaking unprompted")
-    sharing: Sharing = group(Sharing, "跨群共享与隔离", "Sharing and isolation")
     data: Data = group(Data, "备份与保留", "Backups and retention")
+    digest: Digest = group(Digest, "高级：学习", "Advanced: learning")
+    people: People = group(People, "高级：画像与印象", "Advanced: profiles and impressions")
+    graph: Graph = group(Graph, "高级：知识图谱", "Advanced: knowledge graph")
+    dream: Dream = group(Dream, "高级：梦境整理", "Advanced: the dream")
+    style: Style = group(Style, "高级：表达与黑话", "Advanced: expressions and jargon")
+    proactive: Proactive = group(Proactive, "高级：主动发言", "Advanced: speaking unprompted")
     context: Context = group(Context, "高级：上下文", "Advanced: context")
     style_prompts: StylePrompts = group(
         StylePrompts, "高级：表达的模型与模板", "Advanced: style models and templates"
