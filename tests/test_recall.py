@@ -343,3 +343,16 @@ async def test_a_vague_question_gets_an_even_sample_and_a_hint(chat):
     hours = [sum(line.startswith(f"{hour:02}:") for line in lines) for hour in range(24)]
     assert hint == VAGUE_HINT
     assert min(hours) >= max(hours) / 2 > 0
+
+
+async def test_a_full_block_is_never_trimmed_of_its_newest_lines(chat):
+    rng = random.Random(2)
+    words = ["extraordinary", "waterfall", "yesterday", "photograph", "a", "instrumental"]
+    for number in range(300):
+        chat.say("lin", f"kayak {' '.join(rng.choices(words, k=rng.randint(0, 9)))} {number}.")
+    chat.say("lin", "kayak coupon.")
+    await chat.app.catch_up()
+    for budget in range(1980, 2000):
+        await chat.restart(recall={"token_budget": budget}, context={"recent_messages": 0})
+        block = (await chat.app.prepare(chat.message("bo", "kayak coupon?"), "", [])).block
+        assert "lin: kayak coupon." in block

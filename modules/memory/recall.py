@@ -179,7 +179,8 @@ class Recall:
         found: list[Found] = []
         shown: set[tuple[str, int | None, str]] = set()
         days: set[str] = set()
-        tokens -= 4  # the first header also has the year
+        # The first header also has the year, and a long text is counted in slices that cut words.
+        tokens -= 4 + tokens // 200
         for entry, score in hits:
             row = rows.get((entry.item, entry.item_id))
             if not row or min(entry.tokens, longest) + 2 > tokens:
