@@ -207,7 +207,12 @@ IRIS_PREFERENCES = {
     "group_profile:default:100": {"group_name": "爬山群", "atmosphere_tags": ["轻松"]},
     "iris_reply:whitelist": ["100"],
     "state:100": {"willingness": "high"},
-    "iris_reply:config_overrides": {"default_t": 45, "window_size": 20, "max_token": "many"},
+    "iris_reply:config_overrides": {
+        "default_n": 15,
+        "default_t": 45,
+        "window_size": 20,
+        "max_token": "many",
+    },
 }
 
 

@@ -66,10 +66,13 @@ def export(reading: Reading, whole: Item) -> Records:
 
 
 def settings(reading: Reading, theirs: Item) -> None:
-    """Amber's settings for speaking unprompted keep Iris's names."""
+    """Amber's settings for speaking unprompted keep Iris's names.
+
+    Its default_n triggers a decision, where Amber's earns one, so the numbers do not compare.
+    """
     for name, value in theirs.items():
         path = f"proactive.{name}"
-        if path in all_options() and name not in ("enabled", "provider"):
+        if path in all_options() and name not in ("enabled", "provider", "default_n"):
             reading.settings[path] = value
     sections = [theirs, *(value for value in theirs.values() if isinstance(value, dict))]
     if any(section.get("enable_persona_isolation") is True for section in sections):
