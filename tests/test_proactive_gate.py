@@ -157,7 +157,7 @@ async def test_silence_raises_the_backoff_and_rest_lowers_it(group):
         await group.hear(f"p{number}x: 小珀真可爱")
     assert len(group.prompts) == group.counter("backoff") < 8
     await group.chat.settle(hours=3)
-    assert "退避 0 级" in await group.command("status")
+    assert "克制程度 0 级" in await group.command("status")
 
 
 @pytest.mark.parametrize("retort", ["小珀你说得对，然后呢？", "原来如此，然后怎么做呢？"])

@@ -105,7 +105,7 @@ async def test_the_admin_is_asked_one_question_at_a_time_with_a_time_out(chat):
 async def test_a_review_group_is_asked_only_about_what_it_sees(chat):
     await chat.restart(style={"review_chat": "g2"})
     await teach(chat, YYDS)
-    assert "g2 is unknown" in chat.sql("SELECT error FROM fault")[0][0]
+    assert "还不认识审核用的聊天 g2" in chat.sql("SELECT error FROM fault")[0][0]
     await teach(chat, "dd = 报名", group="g2")
     await chat.settle(minutes=31)
     assert [labels(text) for _, text in chat.host.sent] == [["j2"]]

@@ -23,6 +23,22 @@ _CAUSES = {
 _OTHER = Words(
     "我这边出了点问题，稍后再试试吧。", "Something went wrong on my side. Try again later."
 )
+# For an admin who reads no English: the same causes, and those of Amber's own errors.
+_DIAGNOSES = {
+    "no answer within|took more than": "模型太久没有回答",
+    "JSON|answer was empty|one vector for each": "模型的回答没法用",
+    "no .*provider": "找不到设置里选的模型",
+    **dict(
+        zip(
+            _CAUSES, ("密钥或余额有问题", "请求太频繁", "连不上模型", "模型拒绝了请求"), strict=True
+        )
+    ),
+}
+
+
+def diagnosis(error: str) -> str:
+    """In Chinese, or empty where the cause is not a known one."""
+    return next((zh for cause, zh in _DIAGNOSES.items() if re.search(cause, error, re.I)), "")
 
 
 def friendly(error: str) -> Words:

@@ -96,11 +96,11 @@ class Review:
         return now + QUESTION_GAP
 
     def _wording(self, items: list[Row]) -> str:
-        labels = " ".join(map(store.label, items))
+        labels, origin = " ".join(map(store.label, items)), self._env.say("来自", "from")
         return "\n".join(
             [
                 self._env.say("我新学了这些，可以用吗？", "I have learned these. May I use them?"),
-                *(f"{store.label(item)} {store.describe(item)} ({item['chat']})" for item in items),
+                *(f"{store.label(i)} {store.describe(i)} ({origin} {i['chat']})" for i in items),
                 self._env.say(
                     f"通过：/style approve {labels}\n拒绝：/style reject 编号",
                     f"Yes: /style approve {labels}\nNo: /style reject <id>",

@@ -62,3 +62,17 @@ def test_the_admin_is_asked_in_private_and_rejects(host):
     assert "已拒绝" in host.ask(ADMIN, "/style reject e1", None)
     assert "我真的会谢" not in host.ask(1, "/style list", 101)
     assert "新增 0 条" in host.ask(ADMIN, "/style learn", 101)
+
+
+def test_the_style_learners_answer_reviews_without_a_slash(host):
+    def answer(user, text, group):
+        before = len(host.replies)
+        host.say(user, text, group)
+        return wait_for(lambda: host.replies[before:])[0]["text"]
+
+    assert "管理员" in answer(1, "表达ID: 1 通过", 101)
+    assert "已通过" in answer(ADMIN, "表达ID: 1 通过", None)
+    assert host.sql("SELECT review FROM expression WHERE id = 1") == [("approved",)]
+    assert "已拒绝" in answer(ADMIN, "表达id：1，不通过。", 101)
+    assert host.sql("SELECT review FROM expression WHERE id = 1") == [("rejected",)]
+    assert not host.sql("SELECT 1 FROM message WHERE text LIKE '表达%'")

@@ -7,6 +7,7 @@ from ...core.visibility import Viewer
 from ...digest.digest import JOB
 from ...memory import log
 from .. import memories
+from . import wording
 from .command import Call, Commands
 
 COMMANDS = Commands()
@@ -48,7 +49,7 @@ async def digest(call: Call) -> str:
         ) from None
     done, kept, dropped = tally["done"], tally["kept"], tally["dropped"]
     head = call.say(
-        f"整理了 {done} 条消息，记下 {kept} 项，丢弃 {dropped} 项。",
+        f"整理了 {done} 条消息，记下 {kept} 项，另有 {dropped} 项没有采纳。",
         f"Digested {done} messages: {kept} items kept, {dropped} dropped.",
     )
     return "\n".join([head, *await backlog_lines(call, call.caller.viewer)])
@@ -111,10 +112,10 @@ async def backlog_lines(call: Call, viewer: Viewer, *, totals: bool = False) -> 
             lines.append(say(f"{words.zh}：{found[state]} 条", f"{words.en}: {found[state]}"))
     if totals and found["batches"]:
         batches, kept, dropped = found["batches"], found["kept"], found["dropped"]
-        when = call.env.clock.stamp(found["digested_at"])
+        when = wording.when(call.env, found["digested_at"])
         lines.append(
             say(
-                f"已整理 {batches} 批（最近一次 {when}），记下 {kept} 项，丢弃 {dropped} 项",
+                f"已整理 {batches} 批（最近一次 {when}），记下 {kept} 项，另有 {dropped} 项没有采纳",
                 f"{batches} batches digested (latest {when}): {kept} items kept, {dropped} dropped",
             )
         )

@@ -19,7 +19,7 @@ _QUOTES = "\"'“”"
 
 
 @COMMANDS.add(
-    "mem import [plugin|file] [--group id] [--yes]",
+    "mem import [plugin|file] [--group number] [--yes]",
     "导入其他插件的数据、聊天记录或琥珀的导出文件；不加 --yes 只预览",
     "import another plugin's data, chat history or an Amber export; without --yes, a preview",
     admin=True,

@@ -5,6 +5,7 @@ from ...core.queries import Db, Row
 from ...memory import facts
 from ...memory.transcript import memory_line
 from .. import memories
+from . import wording
 from .command import Call, Commands
 
 COMMANDS = Commands()
@@ -51,7 +52,10 @@ async def restore(call: Call) -> str:
 
 def listed(call: Call, db: Db, rows: list[Row]) -> list[str]:
     names, clock = Names(db), call.env.clock
-    return [f"#{r['id']} {clock.day(r['said_at'])} {memory_line(r, names, clock)}" for r in rows]
+    return [
+        f"#{r['id']} {clock.day(r['said_at'])} {wording.line(call.env, memory_line(r, names, clock))}"
+        for r in rows
+    ]
 
 
 def _owner(call: Call) -> int | None:

@@ -14,6 +14,7 @@ from .memories import listed
 
 COMMANDS = Commands()
 PAGE = 15
+SWITCH = {"on": True, "开": True, "off": False, "关": False}
 
 
 @COMMANDS.add("mem me [n]", "琥珀记得你什么，从哪句话得知", "what is known about you, with sources")
@@ -51,17 +52,17 @@ async def me(call: Call) -> str:
 async def share(call: Call) -> str:
     caller, db = call.caller, call.env.db
     if call.words:
-        if (shared := {"on": True, "off": False}.get(" ".join(call.words).lower())) is None:
+        if (shared := SWITCH.get(" ".join(call.words).lower())) is None:
             raise call.misuse()
         await db.write(caller.viewer, people.share, caller.person_id, shared)
     if (await db.read(caller.viewer, people.person, caller.person_id)).shares_profile:
         return call.say(
-            "你的画像（包括私聊里得知的）在你所在的每个群都可用，聊天记录和记忆不会共享。/mem share off 可以收回。",
+            "你的画像（包括私聊里得知的）在你所在的每个群都可用，聊天记录和记忆不会共享。/mem share 关 可以收回。",
             "Your profile, including what was learned in private, is known in all your groups. "
             "Messages and memories are not shared. /mem share off takes it back.",
         )
     return call.say(
-        "你的画像没有共享。/mem share on 会让它（包括私聊里得知的）在你所在的每个群都可用。",
+        "你的画像没有共享。/mem share 开 会让它（包括私聊里得知的）在你所在的每个群都可用。",
         "Your profile is not shared. /mem share on makes it known in all your groups, "
         "including what was learned in private.",
     )
@@ -75,7 +76,7 @@ async def show(call: Call) -> str:
     return "\n".join(await call.env.db.read(call.caller.reach, read))
 
 
-@COMMANDS.add("iris_mem profile group show", "查看群画像", "show this group's profile")
+@COMMANDS.add("iris_mem profile group [show]", "查看群画像", "show this group's profile")
 async def show_group(call: Call) -> str:
     caller = call.caller
     if not caller.message.group:
@@ -93,6 +94,8 @@ async def check(call: Call) -> str:
     )
     if not total:
         return say("还没有对任何人形成印象。", "There are no impressions yet.")
+    if page > (pages := math.ceil(total / PAGE)):
+        return say(f"一共只有 {pages} 页。", f"The last page is {pages}.")
     lines = [
         " · ".join(
             [
@@ -103,7 +106,6 @@ async def check(call: Call) -> str:
         )
         for row in rows
     ]
-    pages = math.ceil(total / PAGE)
     footer = say(f"第 {page} 页，共 {pages} 页", f"Page {page} of {pages}")
     return "\n".join(lines if page == pages == 1 else [*lines, footer])
 
@@ -118,7 +120,9 @@ def _person(call: Call, db: Db, person_id: int) -> list[str]:
         if profiles.field(person_id, name).tier == "stated":
             cited = memories.sources(db, "profile", rows[0]["id"], 1)
             lines += [f"    ← {_cited(call, one)}" for one in cited]
-    return [person.name, *(lines or [call.say("还没有画像。", "No profile yet.")])]
+    if not lines:  # nor has someone who never spoke here a name
+        return [call.say("还没有画像。", "No profile yet.")]
+    return [person.name, *lines]
 
 
 def _standing(call: Call, standing: Standing) -> list[str]:
@@ -140,7 +144,11 @@ def _standing(call: Call, standing: Standing) -> list[str]:
 
 def _field(call: Call, person_id: int | None, name: str, rows: list[Row]) -> str:
     label = profiles.label(person_id, name)
-    values = [f"{clip(quote(str(row['value'])), 80)} ({row['confidence']:.0%})" for row in rows]
+    values = [
+        clip(quote(str(row["value"])), 80)
+        + call.say(f"（把握 {row['confidence']:.0%}）", f" ({row['confidence']:.0%})")
+        for row in rows
+    ]
     return call.say(f"{label.zh}：{'、'.join(values)}", f"{label.en}: {', '.join(values)}")
 
 

@@ -1,9 +1,12 @@
 """Commands about speaking unprompted."""
 
+from functools import partial
+
 from ...core import chats
 from ...core.language import Refusal, Words
 from ...core.queries import Row
 from .. import proactive
+from . import wording
 from .command import Call, Commands
 
 COMMANDS = Commands()
@@ -39,7 +42,9 @@ async def enable(call: Call) -> str:
     return "\n".join(lines)
 
 
-@COMMANDS.add("iris_reply disable", "在本群关闭主动发言", "stop that", admin=True)
+@COMMANDS.add(
+    "iris_reply disable", "在本群关闭主动发言", "stop speaking unprompted here", admin=True
+)
 async def disable(call: Call) -> str:
     caller = call.caller
     await call.env.db.write(caller.viewer, proactive.switch, call.parts, caller.chat_id, False)
@@ -53,7 +58,7 @@ async def disable(call: Call) -> str:
     admin=True,
 )
 async def status(call: Call) -> str:
-    say, stamp, now = call.say, call.env.clock.stamp, await _status(call)
+    say, stamp, now = call.say, partial(wording.when, call.env), await _status(call)
     state = proactive.explain(call.parts, now["silenced"]) or say("已开启", "on")
     if now["silenced"] == "cooldown":
         state += say("，到 ", " until ") + stamp(now["cooldown_until"])
@@ -62,11 +67,11 @@ async def status(call: Call) -> str:
     lines = [
         say(f"状态：{state}；意愿：{level}", f"State: {state}; willingness: {level}"),
         say(
-            f"看过 {now['seen']} 条消息，决策 {now['calls']} 次，还攒着 {hand} 次",
+            f"看过 {now['seen']} 条消息，问过模型 {now['calls']} 次要不要接话，眼下还能问 {hand} 次",
             f"{now['seen']} messages weighed, {now['calls']} decisions made, {hand} in hand",
         ),
         say(
-            f"退避 {now['backoff']} 级，门槛 ×{now['boost']:.2f}，连续接话 {now['streak']} 句",
+            f"克制程度 {now['backoff']} 级，接话门槛是平时的 {now['boost']:.0%}，已连续接话 {now['streak']} 句",
             f"Backoff {now['backoff']}, boost ×{now['boost']:.2f}, {now['streak']} replies in a row",
         ),
         say(
@@ -88,7 +93,7 @@ async def status(call: Call) -> str:
 
 def _describe(call: Call, decision: Row) -> str:
     parts = [
-        call.env.clock.stamp(decision["decided_at"]),
+        wording.when(call.env, decision["decided_at"]),
         decision["mode_text"],
         call.say("、", ", ").join(decision["signal_texts"]),
         decision["topic"] and call.say("话题：", "topic: ") + decision["topic"],
@@ -119,14 +124,14 @@ async def cooldown(call: Call) -> str:
     if not minutes:
         return call.say("冷却已取消。", "The cooldown is over.")
     return call.say(
-        f"接下来 {minutes} 分钟不主动发言，@ 它仍会回答。",
+        f"接下来 {minutes} 分钟不主动发言，被 @ 时仍会回答。",
         f"Nothing unprompted for {minutes} minutes. It still answers when addressed.",
     )
 
 
 @COMMANDS.add(
     "iris_reply willingness [low|medium|high]",
-    "查看或设置意愿（低、中、高）",
+    "查看或设置它有多爱接话",
     "show or set how readily it speaks",
     admin=True,
 )

@@ -1,11 +1,14 @@
 """Commands that show what is remembered."""
 
+import re
+
 from ...core.chats import Names
 from ...core.queries import Db
 from ...core.text import clip
 from ...memory import log
 from ...memory.recall import Ask, Found
 from ...memory.transcript import by_day, message_line
+from . import wording
 from .command import Call, Commands
 
 COMMANDS = Commands()
@@ -15,7 +18,8 @@ SHOWN = 10
 def _scored(call: Call, found: list[Found]) -> list[str]:
     day = call.env.clock.day
     return [
-        f"{one.score:.2f} {day(one.said_at)} {f'#{one.id} ' * (one.item == 'memory')}{clip(one.line, 120)}"
+        f"{one.score:.0%} {day(one.said_at)} {f'#{one.id} ' * (one.item == 'memory')}"
+        + clip(wording.line(call.env, one.line), 120)
         for one in found
     ]
 
@@ -24,8 +28,9 @@ def _scored(call: Call, found: list[Found]) -> list[str]:
 async def recent(call: Call) -> str:
     def read(db: Db) -> list[str]:
         names, rows = Names(db), log.latest(db, call.caller.chat_id, call.number(SHOWN, 50))
-        lines = ((row["sent_at"], message_line(row, names, 100)) for row in rows)
-        return by_day(lines, call.env.clock, times=True)
+        lines = ((r["sent_at"], wording.line(call.env, message_line(r, names, 100))) for r in rows)
+        dated = by_day(lines, call.env.clock, times=True)
+        return [re.sub(r"^(\[[\d-]+) \w+", r"\1", line) for line in dated]  # less English weekdays
 
     lines = await call.env.db.read(call.caller.viewer, read)
     return "\n".join(lines) or call.say("这里还没有记录。", "Nothing is logged here yet.")
@@ -48,8 +53,9 @@ async def why(call: Call) -> str:
     if not (last := await call.env.db.read(caller.viewer, call.parts.recall.last, caller.chat_id)):
         return call.say("这里还没有回复过。", "There has been no reply here yet.")
     detail, found = last
-    when, relevance = call.env.clock.stamp(detail["replied_at"]), f"{detail['relevance']:.0%}"
-    sizes = ", ".join(f"{name} {tokens}" for name, tokens in detail["sizes"].items()) or "0"
+    when, relevance = wording.when(call.env, detail["replied_at"]), f"{detail['relevance']:.0%}"
+    added = (f"{wording.name(call.env, name)} {size}" for name, size in detail["sizes"].items())
+    sizes = call.say("，", ", ").join(added) or "0"
     head = call.say(
         f"{when} 的回复：相关度 {relevance}，想起 {len(found)} 条。附加的 token：{sizes}",
         f"Reply of {when}: relevance {relevance}, {len(found)} recalled. Tokens added: {sizes}",

@@ -41,22 +41,25 @@ async def stats(call: Call) -> str:
         lines.append(" · ".join([f"{name} {counts[kind].total()}", *states]))
     if moods := [f"{_mood(call, name)} {n}" for name, n in counts["emotions"].most_common()]:
         lines.append(say("情绪：", "Emotions: ") + " · ".join(moods))
-    waiting = sum(row["messages"] for row in queue["rows"])
+    here, everything = call.caller.chat_id, call.caller.reach.everything
+    waiting = sum(row["messages"] for row in queue["rows"] if everything or row["chat_id"] == here)
     lines.append(say(f"还没学的消息 {waiting} 条", f"Messages yet to learn from: {waiting}"))
     return "\n".join(lines + [say(*problem) for problem in templates.problems(env.settings)])
 
 
-@COMMANDS.add("style pending [page]", "等管理员审核的", "what awaits review", admin=True)
+@COMMANDS.add("style pending [page]", "等待审核的表达和黑话", "what awaits review", admin=True)
 async def pending(call: Call) -> str:
     return await _listing(call, "search", review=style.UNREVIEWED)
 
 
-@COMMANDS.add("style rejected [page]", "已拒绝的", "what was rejected", admin=True)
+@COMMANDS.add("style rejected [page]", "已拒绝的表达和黑话", "what was rejected", admin=True)
 async def rejected(call: Call) -> str:
     return await _listing(call, "search", review=["rejected"])
 
 
-@COMMANDS.add("style approve <id…>", "通过，如 e12 j3", "approve items, as in e12 j3", admin=True)
+@COMMANDS.add(
+    "style approve <id…>", "审核通过，编号如 e12 j3", "approve items, as in e12 j3", admin=True
+)
 async def approve(call: Call) -> str:
     await call.env.db.write(call.caller.reach, style.set_review, _labels(call), "approved")
     return call.say("已通过。", "Approved.")
@@ -98,7 +101,12 @@ async def learn(call: Call) -> str:
     return call.say(f"学完了，新增 {new} 条。", f"Done: {new} new.")
 
 
-@COMMANDS.add("style template <name>", "查看提示词模板", "show a prompt template", admin=True)
+@COMMANDS.add(
+    "style template <learn|selection|check|style>",
+    "查看学习、挑选、审核或回复风格的提示词模板",
+    "show a prompt template",
+    admin=True,
+)
 async def template(call: Call) -> str:
     found = style.template(call.env, " ".join(call.words))
     placeholders = " ".join(f"{{{name}}}" for name in found["placeholders"])
@@ -118,14 +126,14 @@ async def _listing(call: Call, filter_name: str, **filters: Any) -> str:
     if (pages := math.ceil(found["total"] / PAGE)) > 1:
         lines.append(call.say(f"第 {page}/{pages} 页", f"Page {page} of {pages}"))
     return "\n".join(lines) or call.say(
-        "这里还没有这样的内容。", "There is nothing of the kind yet."
+        "还没有这样的表达或黑话。", "There is nothing of the kind yet."
     )
 
 
 def _line(call: Call, item: Row) -> str:
     marks = [_mood(call, item["emotion"]), f"×{item['count']}", call.say(*STATES[item["review"]])]
     if item["chat_id"] != call.caller.chat_id:
-        marks.append(item["chat"])
+        marks.append(call.say("来自 ", "from ") + item["chat"])
     return f"{item['label']} {store.describe(item)} ({' '.join(marks).strip()})"
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 from ...core.env import Env
 from ...core.language import Words
+from ...core.settings import all_options
 from ...core.text import quote_name
 from .staging import Report
 
@@ -42,7 +43,10 @@ def describe(env: Env, report: Report) -> str:
     lines = [f"{TITLES[report.format]}{say('：', ': ')}{contents}"]
     lines += _preview(env, report) if report.outcome is None else _outcome(env, report)
     if report.settings:
-        changes = ", ".join(f"{path} = {value}" for path, value in report.settings.items())
+        changes = say("；", "; ").join(
+            f"{say(all_options()[path].title.zh, path)} = {'✓' if value is True else value}"
+            for path, value in report.settings.items()
+        )
         lines.append(say(f"沿用的设置：{changes}", f"Settings taken over: {changes}"))
     if count := report.unreadable:
         lines.append(say(f"{count} 条读不懂，不会导入：", f"{count} unreadable, and left out:"))

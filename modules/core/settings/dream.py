@@ -46,7 +46,7 @@ class Dream:
     )
     provider: str = option(
         "",
-        "整理用的模型",
+        "梦境整理用的模型",
         "Model for the dream",
         ("留空则用后台任务的模型。", "Empty: the model for background work."),
         widget="select_provider",

@@ -94,7 +94,7 @@ class Proactive:
         "多少分钟没有决策就恢复一些",
         "Minutes without a decision that restore eagerness",
         (
-            "退避降一级，透支的决策次数一笔勾销。",
+            "克制程度降一级，透支的决策次数一笔勾销。",
             "Backoff falls by one level, and overdrawn decisions are forgiven.",
         ),
         within=(1, 1440),
