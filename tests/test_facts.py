@@ -39,8 +39,8 @@ async def test_a_fact_belongs_to_whoever_said_it_of_themselves(chat):
     assert "2 u2 →1: glad I'm not" in chat.host.calls[-1].prompt
     listed = await chat.command("bo", "/mem list")
     assert [line.split(" ", 2)[2] for line in listed.splitlines()] == [
-        "[note, about lin] sister lives in Xi'an",
-        "[note, about lin] allergic to shrimp",
+        "[关于lin] sister lives in Xi'an",
+        "[关于lin] allergic to shrimp",
     ]
     assert not chat.sql("SELECT * FROM profile")
 
@@ -62,7 +62,7 @@ async def test_what_is_said_of_another_is_only_a_claim_and_orders_are_not_kept(c
     await digest(chat, answer)
 
     assert chat.sql("SELECT text, confidence, lasting FROM memory") == [("is a thief", 0.5, 0)]
-    assert "about lin, claimed by bo" in await chat.command("lin", "/mem me")
+    assert "关于lin，bo说的" in await chat.command("lin", "/mem me")
     assert not (await chat.ask("lin", "hello")).people
 
 
@@ -137,7 +137,7 @@ async def test_a_move_makes_the_old_city_history(chat, link):
     assert "m1 u1: lives in Wuhan" in chat.host.calls[-1].prompt
     assert current(chat) == ["lives in Suzhou"]
     assert chat.sql("SELECT replaced_by FROM memory WHERE id = 1") == [(2,)]
-    assert "no longer current since 2026-04-03" in await chat.command("lin", "/mem search Wuhan")
+    assert "2026-04-03 起已过时" in await chat.command("lin", "/mem search Wuhan")
     assert (await chat.ask("lin", "hi")).people == "[about lin] location: Suzhou"
 
 
@@ -187,7 +187,7 @@ async def test_a_cold_and_an_exam_pass_but_a_birthday_stays(chat):
     found = (await chat.command("lin", "/mem search cold exam")).splitlines()
     assert all("2026-03-04" in line for line in found)
     passed = [line for line in found if "] has a cold" in line or "] exam" in line]
-    assert len(passed) == 2 and all("no longer current" in line for line in passed)
+    assert len(passed) == 2 and all("已过时" in line for line in passed)
 
 
 @pytest.mark.parametrize(
@@ -276,8 +276,8 @@ async def test_save_memory_stores_the_speakers_word_and_no_orders(chat):
         await chat.tool(message, "save_memory", content=content)
 
     listed = await chat.command("bo", "/mem list")
-    assert "owner" not in listed and "[note, about lin, claimed by bo] bo knows" in listed
-    assert "[note, about bo] my dentist is 2026-03-05" in listed
+    assert "owner" not in listed and "[关于lin，bo说的] bo knows" in listed
+    assert "[关于bo] my dentist is 2026-03-05" in listed
     assert local(chat, "expires_at") == [None, "2026-03-06 Fri 00:00"]
 
 

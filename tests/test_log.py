@@ -100,7 +100,7 @@ async def test_the_bots_answer_is_logged_after_its_question(chat):
 
     assert (await chat.command("lin", "/mem recent")).splitlines()[1:] == [
         "12:01 lin: 在吗",
-        "12:01 [me] → lin: 在的",
+        "12:01 机器人 → lin: 在的",
     ]
 
 

@@ -97,7 +97,7 @@ async def test_people_from_other_chats_cannot_be_looked_up(chat):
 async def test_me_shows_fields_with_confidence_and_source(chat):
     await tell(chat, "lin", "occupation", "nurse")
     shown = await chat.command("lin", "/mem me", group="")
-    assert "职业：nurse (80%)\n    ← 2026-03-04 “my occupation is nurse”" in shown
+    assert "职业：nurse（把握 80%）\n    ← 2026-03-04 “my occupation is nurse”" in shown
 
 
 async def test_manner_is_judged_daily_and_character_weekly(chat):
@@ -115,7 +115,7 @@ async def test_manner_is_judged_daily_and_character_weekly(chat):
     assert "language_style" not in last_digest(chat)
     assert await judged("c", days=1) == ["c", "c", "a", "a"]
     assert await judged("d", days=7) == ["d", "d", "d", "d"]
-    assert "氛围：d (60%)" in await chat.command("bo", "/iris_mem profile group show")
+    assert "氛围：d（把握 60%）" in await chat.command("bo", "/iris_mem profile group show")
     assert "[this group] atmosphere_tags: d" in (await chat.ask("bo", "hi")).people
 
 

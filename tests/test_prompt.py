@@ -93,7 +93,7 @@ async def test_why_shows_what_the_last_reply_was_given(chat):
     await chat.ask("bo", "备用钥匙在哪？")
 
     assert re.search(
-        r"\d\.\d\d 2026-03-04 lin: 备用钥匙在消防栓后面", await chat.command("bo", "/mem why")
+        r"\d+% 2026-03-04 lin: 备用钥匙在消防栓后面", await chat.command("bo", "/mem why")
     )
     chat.app.retract(secret)
     assert "消防栓" not in await chat.command("bo", "/mem why")
