@@ -7,6 +7,7 @@ from astrbot.api.event import AstrMessageEvent, filter
 from astrbot.api.provider import LLMResponse, ProviderRequest
 from astrbot.api.star import Context, Star
 
+from .modules.admin.commands import REVIEW_ANSWER
 from .modules.host.intake import Tap
 from .modules.host.plugin import Plugin
 
@@ -83,4 +84,9 @@ class Amber(Star):
     @filter.command("style")
     async def style(self, event: AstrMessageEvent) -> None:
         """查看和审核学到的表达与黑话"""
+        await self.plugin.command(event)
+
+    @filter.regex(REVIEW_ANSWER.pattern)
+    async def review(self, event: AstrMessageEvent) -> None:
+        """用“表达ID: 12 通过”审核表达"""
         await self.plugin.command(event)

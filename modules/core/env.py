@@ -20,7 +20,7 @@ class Env:
         self.host, self.clock = host, clock
         self.db = Database(path, lambda: self.settings)
         self.models = Models(host, self.db, clock, lambda: self.settings)
-        self.jobs = Jobs(self.db, clock)
+        self.jobs = Jobs(self.db, clock, self.say)
 
     def say(self, zh: str, en: str) -> str:
         """Whichever is in the language that the admin chose."""

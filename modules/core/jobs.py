@@ -34,8 +34,8 @@ def note_fault(db: Db, name: str, now: int, error: object) -> None:
 
 
 class Jobs:
-    def __init__(self, db: Database, clock: Clock) -> None:
-        self._db, self._clock = db, clock
+    def __init__(self, db: Database, clock: Clock, say: Callable[[str, str], str]) -> None:
+        self._db, self._clock, self._say = db, clock, say
         self._handlers: dict[str, Handler] = {}
         self._running: dict[str, asyncio.Task[None]] = {}
 
@@ -81,7 +81,8 @@ class Jobs:
                 "The %s job failed and will be retried: %s", name, error, exc_info=not expected
             )
             self._db.later(SQL.fail.run, now=self._clock.now(), **job)
-            self._db.later(note_fault, name, self._clock.now(), error)
+            cause = self._say(*error.words) if isinstance(error, Refusal) else error
+            self._db.later(note_fault, name, self._clock.now(), cause)
         else:
             self._db.later(SQL.finish.run, serial=serial, next=again, **job)
         # Until its outcome is written the job still looks due, and must not be paid for twice.

@@ -118,6 +118,8 @@ class Intake:
 
     def _is_command(self, event: AstrMessageEvent) -> bool:
         """Any plugin's. The host has yet to match them when filters run."""
+        if commands.REVIEW_ANSWER.match(event.message_str):
+            return True
         if not event.is_at_or_wake_command:
             return False
         text = " ".join(event.message_str.split()) + " "

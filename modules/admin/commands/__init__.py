@@ -1,5 +1,7 @@
 """Chat commands: finding the one that a message names, and running it."""
 
+import re
+
 from ...core.chats import Caller
 from ...core.language import Refusal, Words
 from ..parts import Parts
@@ -17,6 +19,7 @@ from . import (
     replies,
     status,
     style,
+    wording,
 )
 from .command import Call, Command
 
@@ -42,9 +45,13 @@ ALL: list[Command] = [
     *proactive.COMMANDS,
     *replies.COMMANDS,
 ]
+# How the Style Learner's admins answer a review question. It needs no slash.
+REVIEW_ANSWER = re.compile(r"(?i)^\s*表达\s*ID\W*([ej]?[0-9]+)\W*(通过|不通过|拒绝)\W*$")
 
 
 def _words(text: str) -> list[str]:
+    if answer := REVIEW_ANSWER.match(text):
+        return ["style", "approve" if answer[2] == "通过" else "reject", answer[1]]
     root, *rest = text.split() or [""]
     return ["mem" if root == "memory" else root, *rest]
 
@@ -73,7 +80,12 @@ async def run(parts: Parts, caller: Caller, text: str) -> str:
         )
     try:
         return await command.run(
-            Call(parts, caller, words[len(command.name.split()) :], command.usage)
+            Call(
+                parts,
+                caller,
+                words[len(command.name.split()) :],
+                wording.usage(parts.env, command.usage),
+            )
         )
     except Refusal as refusal:
         return say(*refusal.words)
@@ -82,7 +94,11 @@ async def run(parts: Parts, caller: Caller, text: str) -> str:
 def _help(parts: Parts, root: str, is_admin: bool) -> str:
     say = parts.env.say
     family = [command for command in ALL if command.name.split()[0] == root]
-    lines = [f"{c.usage}  {say(*c.help)}" for c in family if is_admin or not c.admin]
+    lines = [
+        f"{wording.usage(parts.env, c.usage)}  {say(*c.help)}"
+        for c in family
+        if is_admin or not c.admin
+    ]
     if not is_admin and any(command.admin for command in family):
         lines.append(say("管理员还能看到更多指令。", "Admins see further commands."))
     if root == "mem":

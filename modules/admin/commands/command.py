@@ -28,7 +28,7 @@ class Call:
 
     def number(self, default: int | None = None, most: int = 2**62) -> int:
         """The first argument, as a positive number of at most `most`."""
-        word = self.words[0].lstrip("#") if self.words else str(default)
+        word = self.words[0].lstrip("#").rstrip("条页分钟") if self.words else str(default)
         if not word.isdecimal() or len(word) > 18 or not int(word):
             raise self.misuse()
         return min(int(word), most)

@@ -3,7 +3,9 @@
 from ...core import jobs
 from ...core.language import Refusal
 from ...memory import log
+from ...style.errors import diagnosis
 from ..importers import runs
+from . import wording
 from .command import Call, Commands
 from .digest import backlog_lines
 
@@ -35,8 +37,12 @@ async def stat(call: Call) -> str:
     total, cap = sum(row["tokens"] for row in spent), env.settings.general.daily_tokens or "∞"
     lines.append(say(f"今日 token：{total} / {cap}", f"Tokens today: {total} of {cap}"))
     for row in spent:
-        calls = say(f"{row['calls']} 次", f"{row['calls']} calls")
-        lines.append(f"· {row['purpose']}: {calls}, {row['tokens']} token")
+        name, calls, tokens = wording.name(env, row["purpose"]), row["calls"], row["tokens"]
+        lines.append(
+            say(
+                f"· {name}：{calls} 次，{tokens} token", f"· {name}: {calls} calls, {tokens} tokens"
+            )
+        )
     for fault in (await env.db.run(jobs.SQL.faults.rows))[:3]:
         # A provider's error may repeat what another chat said.
         error = (
@@ -44,12 +50,10 @@ async def stat(call: Call) -> str:
             if call.caller.reach.everything
             else say("详情请管理员私聊查看", "admins can see it in private")
         )
-        when = env.clock.stamp(fault["failed_at"])
+        name, when = wording.name(env, fault["name"]), wording.when(env, fault["failed_at"])
+        explained = f"{cause}（{error}）" if (cause := diagnosis(fault["error"])) else error
         lines.append(
-            say(
-                f"最近出错（{fault['name']}，{when}）：{error}",
-                f"Last error ({fault['name']}, {when}): {error}",
-            )
+            say(f"最近出错（{name}，{when}）：{explained}", f"Last error ({name}, {when}): {error}")
         )
     return "\n".join([*lines, *(say(*problem) for problem in env.setting_problems.values())])
 
@@ -59,7 +63,7 @@ async def _recall_mode(call: Call) -> str:
     if vectors.enabled:
         pending = await call.env.db.run(vectors.pending)
         return call.say(
-            f"回忆方式：关键词和向量（{pending} 条待嵌入）",
+            f"回忆方式：关键词和向量（{pending} 条还没生成向量）",
             f"Recall: keywords and vectors ({pending} to embed)",
         )
     if error:
@@ -85,7 +89,7 @@ async def models(call: Call) -> str:
 
 
 @COMMANDS.add(
-    "mem model [id|default]",
+    "mem model [provider|default]",
     "设置后台任务用的模型",
     "choose the model for background work",
     admin=True,
@@ -94,7 +98,7 @@ async def model(call: Call) -> str:
     env, wanted = call.env, " ".join(call.words)
     if wanted in (p.id for p in env.host.providers() if p.kind == "chat"):
         env.change_setting("general.provider", wanted)
-    elif wanted == "default":
+    elif wanted in ("default", "默认"):
         env.change_setting("general.provider", "")
     elif wanted:
         raise Refusal(
