@@ -60,7 +60,8 @@ ON CONFLICT DO UPDATE SET
 -- name: backlog
 -- Unscoped: counts, for the chats that are wholly in sight.
 SELECT m.digest, count(*) FROM sight s CROSS JOIN message m ON m.chat_id = s.chat_id AND m.digest <> 'done'
-WHERE s.area = 'memory' AND s.person_id IS NULL GROUP BY m.digest;
+WHERE s.area = 'memory' AND s.person_id IS NULL AND (m.digest <> 'set_aside' OR m.text <> '') -- not expired
+GROUP BY m.digest;
 
 -- name: totals
 SELECT max(digested_at) AS digested_at, ifnull(sum(batches), 0) AS batches,

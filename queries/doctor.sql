@@ -1,4 +1,5 @@
 -- name: integrity
+-- Scans: a scratch copy.
 PRAGMA integrity_check(3);
 
 -- name: objects
@@ -9,6 +10,7 @@ SELECT "table" || ' → ' || parent || ': ' || count(*) FROM pragma_foreign_key_
 GROUP BY "table", parent;
 
 -- name: index_gaps
+-- Scans: a scratch copy.
 -- Unscoped: a number, for admins. Rows that the index lacks, or has and should not.
 WITH source (item, id) AS NOT MATERIALIZED (
     SELECT 'message', id FROM message UNION ALL SELECT 'memory', id FROM memory WHERE archived_at IS NULL
@@ -23,6 +25,7 @@ SELECT (SELECT count(*) FROM source s
           AND (e.item, e.item_id) NOT IN (SELECT item, item_id FROM dirty));
 
 -- name: queue_everything
+-- Scans: every row is to be indexed.
 -- Unscoped: writes only. In order of time, so that neighbours in talk are neighbours in the index.
 INSERT INTO dirty (item, item_id) SELECT 'memory', id FROM memory;
 INSERT INTO dirty (item, item_id) SELECT 'message', id FROM message ORDER BY chat_id, sent_at, id;
@@ -49,12 +52,14 @@ UPDATE message SET person_id = :kept
 WHERE id IN (SELECT id FROM message WHERE person_id = :merged LIMIT :limit) RETURNING 1;
 
 -- name: absorb_chat
+-- Scans: decisions, through a trigger, during a re-link.
 UPDATE chat SET session = other.session FROM chat AS other
 WHERE chat.id = :kept AND other.id = :merged AND other.session <> '';
 DELETE FROM chat WHERE id = :merged;
 UPDATE chat SET platform = :new WHERE id = :kept;
 
 -- name: absorb_person
+-- Scans: decisions, through a trigger, during a re-link.
 UPDATE person SET opted_out = max(opted_out, (SELECT opted_out FROM person WHERE id = :merged))
 WHERE id = :kept;
 DELETE FROM person WHERE id = :merged;

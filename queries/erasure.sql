@@ -10,7 +10,8 @@ UPDATE erasure SET rows_gone = 1 WHERE id = :id;
 
 -- name: done
 -- A provider's error may repeat what was erased, though not a line that was only just retracted.
-DELETE FROM fault WHERE EXISTS (SELECT 1 FROM erasure WHERE id <= :last AND message IS NULL);
+DELETE FROM fault WHERE EXISTS (SELECT 1 FROM erasure WHERE id <= :last AND message IS NULL
+                                AND area NOT IN ('optout', 'optin'));
 DELETE FROM erasure WHERE id <= :last;
 
 -- name: sent_at
@@ -20,6 +21,7 @@ WHERE c.platform = :platform AND c.kind = :kind AND c.external_id = :chat AND m.
 ORDER BY m.id DESC LIMIT 1;
 
 -- name: platforms
+-- Scans: chats and people, once for each erasure or export.
 SELECT platform FROM chat UNION SELECT platform FROM person;
 
 -- name: chats
@@ -28,6 +30,7 @@ SELECT id FROM chat WHERE kind = :kind AND external_id = :chat
   AND platform NOT IN (SELECT value FROM json_each(:others));
 
 -- name: people
+-- Scans: people, once for each erasure.
 SELECT id FROM person WHERE external_id = :person
   AND platform NOT IN (SELECT value FROM json_each(:others));
 
@@ -44,6 +47,34 @@ DELETE FROM message WHERE id IN (
     SELECT m.id FROM line CROSS JOIN message m ON m.reply_to = line.id WHERE +m.person_id IS NULL
 )
 RETURNING iif(person_id IS NULL, :after, sent_at);
+
+-- name: delete_answers
+-- Unscoped: writes only. The bot's answer to a retracted message may repeat it.
+DELETE FROM message WHERE +person_id IS NULL AND reply_to IN (
+    SELECT m.id FROM chat c CROSS JOIN message m INDEXED BY message_by_external_id ON m.chat_id = c.id
+    WHERE c.kind = :kind AND c.external_id = :chat AND m.external_id = :message AND m.sent_at >= :since
+      AND c.platform NOT IN (SELECT value FROM json_each(:others))
+);
+
+-- name: names
+-- Unscoped: what to look for. A name of one character would be found everywhere.
+SELECT chat_id, name FROM member
+WHERE person_id = :person AND chat_id = ifnull(:chat, chat_id) AND length(name) > 1
+UNION
+SELECT n.chat_id, n.name FROM member m CROSS JOIN past_name n USING (chat_id, person_id)
+WHERE m.person_id = :person AND m.chat_id = ifnull(:chat, m.chat_id) AND length(n.name) > 1;
+
+-- name: summaries_naming
+-- Unscoped: read to be deleted.
+SELECT id, text FROM memory WHERE chat_id = :chat AND kind = 'summary' AND instr(lower(text), lower(:name));
+
+-- name: bot_lines_naming
+-- Unscoped: read to be deleted.
+SELECT id, text FROM message INDEXED BY message_by_person
+WHERE person_id IS NULL AND chat_id = :chat AND instr(lower(text), lower(:name));
+
+-- name: delete_messages
+DELETE FROM message WHERE id IN (SELECT value FROM json_each(:ids));
 
 -- name: memories_from
 -- Unscoped: ids. Those learned from a person's lines, such as summaries, which name nobody.
@@ -64,9 +95,20 @@ UPDATE message SET digest = 'done' WHERE id IN (
 RETURNING 1;
 
 -- name: set_opted_out
-UPDATE person SET opted_out = :out WHERE id = :person;
+UPDATE person SET opted_out = :out WHERE id = :person AND opted_out <> :out RETURNING 1;
+
+-- name: carry_choice
+-- Scans: people, in a snapshot. It may be from before the person was first seen.
+INSERT OR IGNORE INTO person (platform, external_id) SELECT :platform, :person WHERE :area = 'optout';
+UPDATE person SET opted_out = :area = 'optout'
+WHERE external_id = :person AND platform NOT IN (SELECT value FROM json_each(:others));
+
+-- name: name
+SELECT m.name FROM person p CROSS JOIN visible_member m ON m.person_id = p.id
+WHERE p.platform = :platform AND p.external_id = :person ORDER BY m.seen_at DESC LIMIT 1;
 
 -- name: platforms_of
+-- Scans: people, once for each command.
 SELECT platform FROM person WHERE NOT :group AND external_id = :key
 UNION ALL
 SELECT platform FROM chat WHERE :group AND kind = 'group' AND external_id = :key;
@@ -75,6 +117,7 @@ SELECT platform FROM chat WHERE :group AND kind = 'group' AND external_id = :key
 -- Deleting from the keyword index only adds a marker. The terms go when its segments are merged.
 
 -- name: is_small
+-- Scans: at most 3,000 entries.
 -- Unscoped: a yes or no.
 SELECT count(*) < 3000 FROM (SELECT 1 FROM entry LIMIT 3000);
 

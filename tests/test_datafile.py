@@ -12,7 +12,7 @@ import apsw
 import pytest
 from filled import OTHER, SECRET, fill
 
-from modules.admin import snapshots
+from modules.admin import snapshots, tools
 from modules.core import copies, database, datafile
 from modules.core.language import Refusal
 from modules.core.queries import ROOT
@@ -212,3 +212,12 @@ async def test_each_documented_query_finds_or_changes_something(chat):
             if query.startswith("SELECT")
             else chat.sql(f"{query} SELECT changes()")[0][0]
         ), query
+
+
+@pytest.mark.parametrize("tool", ["get_profile", "search_knowledge_graph", "search_memory"])
+async def test_half_an_emoji_in_a_tools_arguments_never_reaches_the_file(chat, tool):
+    (found,) = [one for one in tools.ALL if one.name == tool]
+    texts = [k for k, v in found.parameters["properties"].items() if v["type"] == "string"]
+    message = chat.say("lin", "hello")
+    cut = await chat.tool(message, tool, **dict.fromkeys(texts, "lin\ud83d"))
+    assert cut == await chat.tool(message, tool, **dict.fromkeys(texts, "lin"))

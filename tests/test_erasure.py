@@ -7,7 +7,7 @@ from filled import OTHER, SECRET, contents, fill, holding
 
 from modules.admin import commands, deletion
 from modules.admin.portable import reader
-from modules.core import copies
+from modules.core import copies, datafile
 from tools.fake_chat import ADMIN
 
 
@@ -258,8 +258,86 @@ async def test_retention_is_off_by_default_and_spares_what_was_learned(chat):
     await chat.settle(hours=1)
     assert chat.sql("SELECT text FROM message WHERE text <> ''") == [("a fresh wombat",)]
     assert "amber.db" not in holding(chat, "quokka")
+    assert "content filter" not in await chat.command(ADMIN, "/mem stat")
     assert f"has a cat, {SECRET}" in (await chat.ask("lin", f"who is {SECRET}")).recalled
 
     await chat.command("lin", "/mem erase --yes")
     await chat.settle()
     assert holding(chat, SECRET) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "erased"),
+    [
+        ("/osn del lin --yes", {"reply_to": "1"}, {"lin"}),
+        ("/osn del --yes", {"reply_to": "1"}, set()),
+        ("/osn del @bo --yes", {"reply_to": "1"}, set()),
+        ("/osn del lin --yes", {}, set()),
+        ("/osn del @bo 111 --yes", {}, set()),
+        ("/osn del @big bo(bo) --yes", {}, {"bo"}),
+    ],
+)
+async def test_a_quote_or_a_stray_mention_never_redirects_an_erasure(chat, text, fields, erased):
+    await chat.command(ADMIN, text, mentions=("bo",), **fields)
+    assert {"lin", "bo"} - {key for (key,) in chat.sql("SELECT external_id FROM person")} == erased
+
+
+async def test_the_bots_answer_goes_with_a_retracted_line(chat):
+    await chat.ask("bo", "my code is quokka", "Noted: quokka", external_id="oops")
+    await chat.command(ADMIN, "/mem backup")
+    chat.app.retract(chat.message("bo", "", external_id="oops"))
+    assert "quokka" not in (await chat.ask("lin", "what is the code")).block
+    await chat.settle(hours=1)
+    assert holding(chat, "quokka") == []
+
+
+async def test_summaries_and_the_bots_lines_that_name_a_person_go_with_them(chat):
+    chat.say("cy", "hi", name="阿丙")
+    chat.say("cy", "hi again", name="Cy")
+    await chat.ask("bo", "where?", "CY lives in Quince Road")
+    await chat.ask("bo", "how?", "By bicycle")
+    chat.sql(
+        "INSERT INTO memory (chat_id, kind, text) VALUES (1, 'summary', '大家给阿丙买了quince')"
+    )
+    assert "cy (Cy)" in await chat.command(ADMIN, "/osn del cy")
+    await chat.command("cy", "/mem erase --yes")
+    assert not left(chat, "uince") and left(chat, "bicycle") == {"message"}
+
+
+async def test_a_strangers_erasure_touches_no_copy(chat):
+    await chat.command(ADMIN, "/mem backup")
+    await chat.command(ADMIN, "/mem export")
+    (export,) = chat.path.parent.glob("exports/*")
+    export.write_bytes(export.read_bytes()[:-20])
+    before = {path: path.read_bytes() for path in chat.path.parent.glob("*/*")}
+    await chat.command("stranger", "/iris_mem l3 clear --yes", group="")
+    await chat.settle()
+    assert {path: path.read_bytes() for path in chat.path.parent.glob("*/*")} == before
+
+
+async def test_a_snapshot_in_an_older_format_is_upgraded_and_edited(chat, tmp_path, monkeypatch):
+    (tmp_path / "002_a.sql").write_text("ALTER TABLE fault ADD COLUMN note TEXT;")
+    monkeypatch.setattr(datafile, "MIGRATIONS", tmp_path)
+    await chat.restart()
+    await chat.command("lin", "/mem erase --yes")
+    await chat.settle()
+    assert holding(chat, SECRET) == [] and len(holding(chat, OTHER)) == 2
+
+
+@pytest.mark.parametrize("user", ["lin", "newcomer"])
+async def test_an_opt_out_holds_after_an_older_snapshot_is_restored(chat, user):
+    await chat.command(ADMIN, "/mem backup")
+    await chat.command(user, "/mem optout")
+    await chat.command(user, "/mem erase --yes")
+    await chat.settle()
+    copies.snapshots(chat.path)[0].replace(chat.path)
+    await chat.ask(user, "quokka")
+    assert not left(chat, "quokka") and left(chat, OTHER)
+
+
+async def test_lines_that_await_a_digest_are_kept_from_it_by_an_opt_out(chat):
+    chat.say("lin", "I keep a quokka at home")
+    chat.say("bo", "I keep a wombat at home")
+    await chat.command("lin", "/mem optout")
+    await chat.settle(hours=2)
+    assert "wombat" in str(chat.host.calls) and "quokka" not in str(chat.host.calls)

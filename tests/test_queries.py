@@ -68,9 +68,6 @@ BOUNDED = {
     "sqlite_sequence",
 }
 
-# Only an admin's repairs and erasures run these, and each has a whole table to look through.
-THOROUGH = ("doctor.", "erasure.platforms", "erasure.people", "erasure.is_small")
-
 
 def full_scans(db, sql):
     """The tables that a query, or a trigger that it fires, walks from one end.
@@ -96,7 +93,7 @@ def full_scans(db, sql):
 @pytest.mark.parametrize("name", QUERIES)
 async def test_a_query_scans_no_growing_table_or_says_why_it_must(chat, name):
     scanned = await chat.env.db.run(lambda db: set(full_scans(db, QUERIES[name])))
-    assert scanned <= BOUNDED or "Scans:" in QUERIES[name] or name.startswith(THOROUGH)
+    assert scanned <= BOUNDED or "Scans:" in QUERIES[name]
 
 
 @pytest.mark.parametrize(

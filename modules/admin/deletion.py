@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import batched
 from typing import Literal
 
+import regex
+
 from ..core import datafile, tables
 from ..core.database import Database
 from ..core.queries import Db, Queries, Row
@@ -22,6 +24,7 @@ AREAS = {
     "profile": ["profile", "impression", "favour"],
     "group": ["profile"],
 }
+CHOICES = ("optout", "optin")  # requests that remove nothing
 SWITCHES = {"proactive"}  # an admin's choices, which outlast a chat's data
 
 
@@ -42,6 +45,11 @@ async def delete(database: Database, request: Row, others: list[str]) -> None:
         return await database.read(None, SQL.chats.column, **request | changes, others=others)
 
     area, person_key = request["area"], request["person"]
+    if area in CHOICES:
+        await database.write(None, SQL.carry_choice.run, **request, others=others)
+        return
+    if request["message"]:
+        await database.write(None, SQL.delete_answers.run, **request, others=others)
     if request["kind"] == "private" and request["chat"] == person_key and area != "profile":
         person_key = None  # all of a private chat is its person's
     chats = await find() if request["chat"] else [None]
@@ -71,9 +79,10 @@ async def _clear(
 ) -> None:
     scope = {"chat": chat, "person": person, "limit": BATCH}
     if area not in ("all", "messages"):
-        while await database.write(None, SQL.pass_over.column, **scope):
-            pass
+        await pass_over(database, chat, person)
     elif person:
+        if area == "all":
+            await _delete_mentions(database, chat, person)
         times = [0]
         while times:
             times = await database.write(None, SQL.delete_lines.column, after=max(times), **scope)
@@ -84,6 +93,26 @@ async def _clear(
     for name in AREAS.get(area) or ["message", *sorted(schema.keys() - SWITCHES)]:
         for filled, values in _selections(schema[name], area, chat, person):
             await _drain(database, schema[name], *filled, **values)
+
+
+async def pass_over(database: Database, chat: int | None, person: int | None) -> None:
+    """Keep the lines that await a digest out of it."""
+    while await database.write(None, SQL.pass_over.column, chat=chat, person=person, limit=BATCH):
+        pass
+
+
+async def _delete_mentions(database: Database, chat: int | None, person: int) -> None:
+    """Amber's own words that call a person by name: the bot's lines, and summaries."""
+    for place, name in await database.read(None, SQL.names.tuples, chat=chat, person=person):
+        # "Bo" is not in "about", but Chinese has no spaces to go by.
+        whole = regex.compile(rf"(?i)(?<![a-z0-9]){regex.escape(name)}(?![a-z0-9])")
+        for find, drop in (
+            (SQL.summaries_naming, SQL.delete_memories),
+            (SQL.bot_lines_naming, SQL.delete_messages),
+        ):
+            found = await database.read(None, find.tuples, chat=place, name=name)
+            for ids in batched((key for key, text in found if whole.search(text)), BATCH):
+                await database.write(None, drop.run, ids=ids)
 
 
 def _selections(

@@ -42,7 +42,9 @@ async def check_file(env: Env, *, details: bool = True) -> list[Finding]:
         return [Finding(False, f"无法检查数据库：{error}", f"The file cannot be checked: {error}")]
     for fault in await env.db.run(jobs.SQL.faults.rows):
         if fault["name"] in ("edit", "index", "snapshot", "erasure", "retention"):
-            text = f"{env.clock.stamp(fault['failed_at'])} {fault['error' if details else 'name']}"
+            hidden = env.say("详情请私聊查看", "ask in private for details")
+            when = f"{env.clock.local(fault['failed_at']):%Y-%m-%d %H:%M}"
+            text = f"{when} {fault['error'] if details else hidden}"
             findings.append(Finding(False, f"最近出错：{text}", f"Last error: {text}"))
     if pending := len(await env.db.read(None, deletion.SQL.pending.rows)):
         zh, en = f"还有 {pending} 项删除在后台进行", f"{pending} erasures are being completed"

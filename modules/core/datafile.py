@@ -45,7 +45,7 @@ def transaction(db: Db) -> Iterator[None]:
             SQL.rollback.run(db)
 
 
-def connect(path: Path) -> Db:
+def connect(path: Path, *, keep_old: bool = True) -> Db:
     """Open the file at today's version."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with ExitStack() as on_failure:
@@ -58,7 +58,7 @@ def connect(path: Path) -> Db:
         except (apsw.CorruptError, apsw.NotADBError) as error:
             raise damaged(path, error) from error
         SQL.use_rollback_journal.run(db)
-        if 0 < version < current_version():
+        if keep_old and 0 < version < current_version():
             _keep_old_version(db, path, version)
         _upgrade(db, version)
         on_failure.pop_all()
@@ -76,14 +76,6 @@ def blank() -> Db:
 def blueprint() -> dict[str, tables.Table]:
     with closing(blank()) as db:
         return tables.read(db)
-
-
-def is_current(path: Path) -> bool:
-    with closing(apsw.Connection(str(path))) as db:
-        try:
-            return bool(db.pragma("user_version") == current_version())
-        except (apsw.CorruptError, apsw.NotADBError):
-            return False
 
 
 def damage(db: Db) -> str | None:

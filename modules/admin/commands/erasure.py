@@ -43,12 +43,25 @@ async def read_scope(call: Call) -> Scope | None:
     message = call.caller.message
     flags, words = _arguments(call, "--group", "--all", "--yes")
     flags.discard("--yes")
-    if len(flags) + (len(set(message.mentions)) or bool(words)) > 1:
+    if message.reply_to and message.mentions:
+        # A quote mentions its author, and QQ adds an @ too, so only an id or a flag is trusted.
+        words = [word for word in words if not word.startswith("@")]
+        if not (flags or words):
+            raise Refusal(
+                "引用消息时分不清指的是谁。请不带引用再发一次。",
+                "With a quote it is unclear who is meant. Send it again without the quote.",
+            )
+    elif message.mentions:
+        user, *further = message.mentions
+        # The host writes a mention into the text as "@name(id)", and a name may have spaces.
+        typed = [w for at, w in enumerate(words) if w.isdecimal() or not (at or "@" in w)]
+        if flags or further or set(typed) - {user}:
+            raise call.misuse()
+        return Scope(message.platform, person=user)
+    if len(flags) + bool(words) > 1:
         raise call.misuse()
     if flags:
         return _here(call) if "--group" in flags else Scope()
-    if message.mentions:
-        return Scope(message.platform, person=message.mentions[0])
     if words:
         return await call.env.db.read(None, erasure.find, " ".join(words), message.platform)
     return None
@@ -56,6 +69,8 @@ async def read_scope(call: Call) -> Scope | None:
 
 async def _erase(call: Call, area: Area, scope: Scope) -> str:
     say, person = call.say, quote_name(scope.person or "")
+    if person and (name := await call.env.db.read(call.caller.reach, erasure.name_of, scope)):
+        person += f" ({name})"
     where = say("这个聊天里", "in this chat") if scope.chat else say("所有聊天里", "in every chat")
     if scope.person == call.caller.message.user:
         whose = say("你的", "yours")
@@ -141,7 +156,7 @@ async def erase_self(call: Call) -> str:
 
 @COMMANDS.add("mem optout", "不再记录我的消息", "stop logging my messages")
 async def opt_out(call: Call) -> str:
-    await call.env.db.write(None, erasure.set_opted_out, call.caller.person_id, True)
+    await erasure.set_opted_out(call.env, call.caller, True)
     return call.say(
         "以后不再记录你的消息。/mem erase 删除已有的记录，/mem optin 恢复记录。",
         "Your messages are no longer logged. /mem erase removes earlier ones; /mem optin resumes.",
@@ -150,5 +165,5 @@ async def opt_out(call: Call) -> str:
 
 @COMMANDS.add("mem optin", "恢复记录我的消息", "log my messages again")
 async def opt_in(call: Call) -> str:
-    await call.env.db.write(None, erasure.set_opted_out, call.caller.person_id, False)
+    await erasure.set_opted_out(call.env, call.caller, False)
     return call.say("已恢复记录你的消息。", "Your messages are logged again.")
