@@ -647,7 +647,8 @@ CREATE TABLE import_run (
 -- It names chat and person as the platform does, since ids may differ in those copies.
 CREATE TABLE erasure (
     id          INTEGER PRIMARY KEY AUTOINCREMENT,
-    area        TEXT NOT NULL,              -- all, messages, memories, graph, profile or group
+    area        TEXT NOT NULL,              -- all, messages, memories, graph, profile or group;
+                                            -- optout and optin carry that choice into snapshots
     platform    TEXT NOT NULL,
     kind        TEXT,                       -- of the chat
     chat        TEXT,                       -- NULL: every chat

@@ -3,6 +3,7 @@
 from ...core.answers import Json
 from ...core.chats import Caller
 from ...core.language import Refusal
+from ...core.text import storable
 from ..parts import Parts
 from . import graph, memories, people, proactive, style
 from .tool import Tool
@@ -19,6 +20,7 @@ async def is_offered(parts: Parts, caller: Caller, tool: Tool) -> bool:
 async def run(parts: Parts, caller: Caller, tool: Tool, arguments: Json) -> str:
     if not await is_offered(parts, caller, tool):
         return f"{tool.name} is not available in this chat."
+    arguments = {key: storable(v) if isinstance(v, str) else v for key, v in arguments.items()}
     if missing := [name for name in tool.required if arguments.get(name) in (None, "", [])]:
         return f"Missing: {', '.join(missing)}."
     try:
