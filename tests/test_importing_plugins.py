@@ -334,3 +334,7 @@ async def test_reading_a_live_database_sees_its_log_and_keeps_its_owners_locks(c
         subprocess.run([sys.executable, "-c", visit, path], check=True)
         assert (tmp_path / "data_v4.db-wal").exists()
     assert chat.sql("SELECT willingness FROM proactive") == [("low",)]
+
+
+async def test_a_plugin_without_data_is_not_taken_for_a_file(chat):
+    assert "找不到 iris 插件的数据" in await chat.command(ADMIN, "/mem import iris", group="")

@@ -68,7 +68,9 @@ async def held(call: Call) -> str:
     viewer = Viewer(caller.chat_id, alone=True) if caller.message.group else caller.reach
     cost = await call.env.db.read(viewer, parts.digest.estimate_held)
     if not cost.messages:
-        return call.say("没有这样的消息。", "There are no such messages.")
+        return call.say(
+            "没有等着整理的导入记录或失败消息。", "No imported or failed messages are waiting."
+        )
     estimate = call.say(
         f"{cost.messages} 条消息，大约需要 {cost.calls} 次调用、{cost.tokens} 个输入 token。",
         f"{cost.messages} messages need about {cost.calls} calls and {cost.tokens} input tokens. ",

@@ -8,6 +8,7 @@ from ...core.language import Refusal, Words
 from .. import importers
 from ..importers import runs
 from ..importers.wording import TITLES
+from . import wording
 from .command import Call, Commands
 
 COMMANDS = Commands()
@@ -64,7 +65,7 @@ async def _overview(call: Call) -> str:
     env, say = call.env, call.say
     lines = [
         say(
-            f"发现 {TITLES[name]} 的数据：/mem import {name}",
+            f"发现 {wording.name(env, TITLES[name])} 的数据：/mem import {name}",
             f"Found data of {TITLES[name]}: /mem import {name}",
         )
         for name in await asyncio.to_thread(importers.found, env)

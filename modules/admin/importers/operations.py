@@ -70,10 +70,13 @@ def locate(env: Env, source: str) -> list[Path]:
     """A source's files. A relative path starts at Amber's folder or else at AstrBot's data."""
     data = _data_folder(env)
     if source.lower() in PLUGINS:
-        paths = files_of(data, source.lower())
-    else:
-        paths = existing([env.db.path.parent / source, data / source])[:1]
-    if not paths:
+        if paths := files_of(data, source.lower()):
+            return paths
+        raise Refusal(
+            f"在这个 AstrBot 里找不到 {source} 插件的数据。/mem import 会列出能导入的。",
+            f"This AstrBot has no data of the plugin {source}. /mem import lists what there is.",
+        )
+    if not (paths := existing([env.db.path.parent / source, data / source])[:1]):
         raise Refusal(
             f"找不到 {source}。文件请放在 {env.db.path.parent} 里，或者写出完整路径。",
             f"{source} was not found. Put the file in {env.db.path.parent}, or give its full path.",
