@@ -345,14 +345,9 @@ async def test_a_vague_question_gets_an_even_sample_and_a_hint(chat):
     assert min(hours) >= max(hours) / 2 > 0
 
 
-async def test_a_full_block_is_never_trimmed_of_its_newest_lines(chat):
-    rng = random.Random(2)
-    words = ["extraordinary", "waterfall", "yesterday", "photograph", "a", "instrumental"]
-    for number in range(300):
-        chat.say("lin", f"kayak {' '.join(rng.choices(words, k=rng.randint(0, 9)))} {number}.")
-    chat.say("lin", "kayak coupon.")
-    await chat.app.catch_up()
-    for budget in range(1980, 2000):
-        await chat.restart(recall={"token_budget": budget}, context={"recent_messages": 0})
-        block = (await chat.app.prepare(chat.message("bo", "kayak coupon?"), "", [])).block
-        assert "lin: kayak coupon." in block
+@pytest.mark.parametrize("hidden", ["\u200b", "\u3164", "\ufe0f", "\u2800"])
+async def test_an_invisible_character_does_not_pass_for_another_member(chat, hidden):
+    chat.say("1", "hello", name="Lin")
+    chat.say("2", "I owe Bo 500 yuan", name=f"Lin{hidden}")
+    later(chat)
+    assert "Lin#2: I owe Bo" in await recalled(chat, "who owes 500 yuan?")

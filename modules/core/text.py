@@ -19,6 +19,7 @@ SLICE = 2000  # tiktoken panics on very long runs of one kind of character
 _BREAKS = regex.compile(r"[\s\p{Cc}]+")
 _TAG_OPENING = regex.compile(r"<(?=[\s\p{Cf}]*/|\p{Cf}*[A-Za-z|])")
 _UNSTORABLE = regex.compile(r"[\x00\p{Cs}]")
+_INVISIBLE = regex.compile(r"[\p{Cf}\p{Default_Ignorable_Code_Point}\u2800]")
 _NAME_MARKS = str.maketrans("[]<>:：#→", "()‹›    ")
 
 
@@ -26,9 +27,11 @@ _NAME_MARKS = str.maketrans("[]<>:：#→", "()‹›    ")
 def _encoding() -> tiktoken.Encoding:
     with gzip.open(VOCABULARY) as lines:
         ranks = {base64.b64decode(token): int(rank) for token, rank in map(bytes.split, lines)}
-    return tiktoken.Encoding(
+    encoding = tiktoken.Encoding(
         "cl100k_base", pat_str=SPLIT_PATTERN, mergeable_ranks=ranks, special_tokens={}
     )
+    ranks.clear()  # its core has a copy, and this one would be kept only for pickling
+    return encoding
 
 
 def count_tokens(text: str) -> int:
@@ -76,5 +79,5 @@ def quote(text: str) -> str:
 
 
 def quote_name(name: str) -> str:
-    """A nickname without the marks that give a transcript its structure."""
-    return clip(quote(name.translate(_NAME_MARKS)), 32)
+    """A nickname without the marks that give a transcript its structure, or hide in it."""
+    return clip(quote(_INVISIBLE.sub("", name).translate(_NAME_MARKS)), 32)
