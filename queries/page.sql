@@ -5,11 +5,12 @@ SELECT id, platform, kind, external_id, name FROM visible_chat ORDER BY kind, id
 
 -- name: messages
 -- The newest of each chat, merged; or one person's.
-SELECT m.* FROM sight s CROSS JOIN visible_message m
-WHERE :person IS NULL AND s.area = 'memory' AND s.chat_id = ifnull(:chat, s.chat_id) AND m.id IN (
+SELECT m.* FROM sight s CROSS JOIN json_each((SELECT json_group_array(id) FROM (
     SELECT id FROM visible_message
     WHERE chat_id = s.chat_id AND sent_at BETWEEN :since AND :until AND (sent_at < :until OR id < :before)
-    ORDER BY sent_at DESC, id DESC LIMIT :limit)
+    ORDER BY sent_at DESC, id DESC LIMIT :limit
+))) newest CROSS JOIN visible_message m ON m.id = newest.value
+WHERE :person IS NULL AND s.area = 'memory' AND s.chat_id = ifnull(:chat, s.chat_id)
 UNION ALL
 SELECT * FROM (
     SELECT * FROM visible_message
@@ -20,26 +21,28 @@ ORDER BY sent_at DESC, id DESC LIMIT :limit;
 
 -- name: matching
 -- In the order of logging, which is the index's.
-SELECT m.* FROM sight s CROSS JOIN visible_message m
-WHERE s.area = 'memory' AND s.chat_id = ifnull(:chat, s.chat_id) AND m.id IN (
+SELECT m.* FROM sight s CROSS JOIN json_each((SELECT json_group_array(item_id) FROM (
     SELECT e.item_id FROM entry_terms t CROSS JOIN visible_entry e ON e.key = t.rowid
     WHERE entry_terms MATCH :match AND t.rowid BETWEEN s.chat_id << 33 AND (s.chat_id << 33) + 0xFFFFFFFF
       AND e.item_id < :before AND e.said_at BETWEEN :since AND :until
       AND EXISTS (SELECT 1 FROM visible_message WHERE id = e.item_id)
-    ORDER BY t.rowid DESC LIMIT :limit)
+    ORDER BY t.rowid DESC LIMIT :limit
+))) newest CROSS JOIN visible_message m ON m.id = newest.value
+WHERE s.area = 'memory' AND s.chat_id = ifnull(:chat, s.chat_id)
 ORDER BY m.id DESC LIMIT :limit;
 
 -- name: memories
 -- Searched as plain text, since archived ones are not in the index.
-SELECT m.* FROM sight s CROSS JOIN visible_memory m
-WHERE s.area = 'memory' AND s.chat_id = ifnull(:chat, s.chat_id) AND m.id IN (
+SELECT m.* FROM sight s CROSS JOIN json_each((SELECT json_group_array(id) FROM (
     SELECT id FROM visible_memory
     WHERE chat_id = s.chat_id AND said_at BETWEEN :since AND :until AND (said_at < :until OR id < :before)
       AND (:person IS NULL OR +subject_id = :person) AND :kind IN ('', kind)
       AND :state IN ('', CASE WHEN archived_at THEN 'archived'
                               WHEN ended_at OR expires_at <= :now THEN 'ended' ELSE 'current' END)
       AND instr(lower(text || ' ' || keywords), lower(:search))
-    ORDER BY said_at DESC, id DESC LIMIT :limit)
+    ORDER BY said_at DESC, id DESC LIMIT :limit
+))) newest CROSS JOIN visible_memory m ON m.id = newest.value
+WHERE s.area = 'memory' AND s.chat_id = ifnull(:chat, s.chat_id)
 ORDER BY m.said_at DESC, m.id DESC LIMIT :limit;
 
 -- name: history

@@ -32,7 +32,10 @@ function preview(title, source, platforms, started) {
     { name: "dates", label: t("日期顺序", "Date order"), any: t("自动", "Automatic"), options: [["dmy", t("日/月/年", "D/M/Y")], ["mdy", t("月/日/年", "M/D/Y")]] },
   ], "filters");
   const report = live(async () => {
-    const given = { source, options: options.read() }, { text, found } = await call("import/preview", given);
+    const given = { source, options: options.read() };
+    // An upload is stored under a number, which would mean nothing to the reader.
+    const renamed = (error) => Promise.reject(Error(error.message.replace(/^\d+\.\w+/, () => title)));
+    const { text, found } = await call("import/preview", given).catch(renamed);
     const start = () => call("import/start", given).then(() => (box.close(), started()));
     return [h("pre", text), found > 0 && h("div.row.end", note(t("导入前会先备份。", "A backup is taken first.")), button(t("开始导入", "Import"), start, "solid"))];
   });

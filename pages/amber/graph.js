@@ -7,7 +7,7 @@ const LABELS = {
   Event: ["事件", "Event"], Skill: ["技能", "Skill"], Topic: ["话题", "Topic"], Preference: ["偏好", "Preference"],
   Trait: ["特点", "Trait"], Goal: ["目标", "Goal"], Belief: ["观点", "Belief"], Concept: ["概念", "Concept"],
 };
-const MOST_EDGES = 40; // in the picture, strongest first; the table has them all
+const MOST_EDGES = 40; // in the picture; the table has all that were fetched
 const hue = (label) => `--hue:${35 + Object.keys(LABELS).indexOf(label) * 150}`;
 const clip = (text, most) => ([...text].length > most ? `${[...text].slice(0, most).join("")}…` : text);
 
@@ -38,7 +38,7 @@ function picture(centre, edges, visit) {
     const all = nodes.map((node) => node[axis]), low = Math.min(...all) - 60;
     return [low, Math.max(...all) + 60 - low];
   });
-  return h("div.picture", h("svg", { viewBox: `${left} ${top} ${width} ${height}`, style: `min-width:${width * 0.7}px;max-width:${width * 1.2}px` },
+  return h("div.picture", h("svg", { viewBox: `${left} ${top} ${width} ${height}`, style: `min-width:${width * 0.55}px;max-width:${width * 1.2}px` },
     links.map(({ ends: [a, b], relation }) => [
       h("line", { x1: a.x, y1: a.y, x2: b.x, y2: b.y }),
       h("text.relation", { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 + 3 }, clip(relation, 10)),

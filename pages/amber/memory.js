@@ -18,7 +18,7 @@ const personField = (label) => ({ name: "person", label, placeholder: t("昵称�
 const textField = (value) => ({ name: "text", label: t("内容", "Text"), type: "textarea", value, maxlength: 300 });
 
 const filters = () => [
-  { name: "search", label: t("搜索", "Search"), type: "search", placeholder: t("关键词，回车", "Words, then Enter") },
+  { name: "search", label: t("搜索", "Search"), type: "search", placeholder: t("关键词", "Words") },
   chatField(), personField(t("成员", "Person")),
   { name: "from", label: t("从", "From"), type: "date" }, { name: "to", label: t("到", "To"), type: "date" },
 ];
