@@ -297,6 +297,7 @@ def initials(block):
         ("最近几天有什么重要的消息", "defg"),
         ("帮我总结一下本周的聊天记录", "defg"),
         ("上周三聊了啥", "c"),
+        ("这周有什么重要的事", "defg"),
         ("3月4日的聊天内容", "c"),
         ("lin昨天干嘛了", "ef"),
         ("what did we discuss yesterday", "ef"),

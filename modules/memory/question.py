@@ -32,7 +32,7 @@ _LOOKS_BACK = regex.compile(
     regex.I,
 )
 _ABOUT_TALK = regex.compile(
-    r"聊天(?:记录)?|聊|说|讲|谈|讨论|发生|话题|消息|总结|回顾|重要|主要|[什么啥大新鲜]+事|错过"
+    r"聊天(?:记录)?|聊|说|讲|谈|讨论|发生|话题|消息|总结|回顾|(?:重要|主要)(?:的?事[情儿]?)?|[什么啥大新鲜]+事|错过"
     r"|\b(?:talk\w*|discuss\w*|happen\w*|say|said|chat\w*|recap|summar\w+|miss\w*|important"
     r"|topics?|conversations?|group|go(?:ing)? on|went on|catch me up)\b",
     regex.I,
