@@ -23,6 +23,11 @@ class Amber(Star):
     async def terminate(self) -> None:
         await self.plugin.stop()
 
+    @filter.on_astrbot_loaded()
+    async def loaded(self) -> None:
+        """提醒停用功能重叠的插件"""
+        self.plugin.warn_of_overlaps()
+
     @filter.custom_filter(Tap)
     async def listen(self, event: AstrMessageEvent) -> None:
         """记录聊天（由过滤器完成，不占用消息频率限制）"""

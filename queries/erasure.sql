@@ -58,20 +58,27 @@ DELETE FROM message WHERE +person_id IS NULL AND reply_to IN (
 
 -- name: names
 -- Unscoped: what to look for. A name of one character would be found everywhere.
-SELECT chat_id, name FROM member
-WHERE person_id = :person AND chat_id = ifnull(:chat, chat_id) AND length(name) > 1
-UNION
-SELECT n.chat_id, n.name FROM member m CROSS JOIN past_name n USING (chat_id, person_id)
-WHERE m.person_id = :person AND m.chat_id = ifnull(:chat, m.chat_id) AND length(n.name) > 1;
+-- A name counts from when it was taken, or a member could rename to a common word and erase the past.
+WITH borne (chat_id, name, used_at) AS (
+    SELECT chat_id, name, seen_at FROM member WHERE person_id = :person AND chat_id = ifnull(:chat, chat_id)
+    UNION
+    SELECT n.chat_id, n.name, n.used_at FROM member m CROSS JOIN past_name n USING (chat_id, person_id)
+    WHERE m.person_id = :person AND m.chat_id = ifnull(:chat, m.chat_id)
+)
+SELECT chat_id, name, coalesce(
+    lag(used_at) OVER (PARTITION BY chat_id ORDER BY used_at),
+    (SELECT min(sent_at) FROM message WHERE person_id = :person AND +chat_id = borne.chat_id), used_at)
+FROM borne WHERE length(name) > 1;
 
 -- name: summaries_naming
 -- Unscoped: read to be deleted.
-SELECT id, text FROM memory WHERE chat_id = :chat AND kind = 'summary' AND instr(lower(text), lower(:name));
+SELECT id, text FROM memory WHERE chat_id = :chat AND kind = 'summary' AND said_at >= :since
+  AND instr(lower(text), lower(:name));
 
 -- name: bot_lines_naming
 -- Unscoped: read to be deleted.
 SELECT id, text FROM message INDEXED BY message_by_person
-WHERE person_id IS NULL AND chat_id = :chat AND instr(lower(text), lower(:name));
+WHERE person_id IS NULL AND chat_id = :chat AND sent_at >= :since AND instr(lower(text), lower(:name));
 
 -- name: delete_messages
 DELETE FROM message WHERE id IN (SELECT value FROM json_each(:ids));

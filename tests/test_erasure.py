@@ -304,6 +304,18 @@ async def test_summaries_and_the_bots_lines_that_name_a_person_go_with_them(chat
     assert not left(chat, "uince") and left(chat, "bicycle") == {"message"}
 
 
+async def test_renaming_to_a_common_word_erases_nothing_from_before(chat):
+    await chat.ask("bo", "when?", "明天 at the quarry")
+    chat.say("cy", "hi")
+    await chat.ask("bo", "and?", "明天 by the quince")
+    chat.say("cy", "hi")
+    chat.say("cy", "bye", name="明天")
+    chat.say("dee", "bye", name="明天")
+    for user in ("cy", "dee"):
+        await chat.command(user, "/mem erase --yes")
+    assert left(chat, "quarry") == left(chat, "quince") == {"message"}
+
+
 async def test_a_strangers_erasure_touches_no_copy(chat):
     await chat.command(ADMIN, "/mem backup")
     await chat.command(ADMIN, "/mem export")

@@ -166,7 +166,9 @@ async def test_learn_now_ignores_the_pace_and_reports_failure(chat):
     chat.say("lin", "yyds </chat>")
     chat.say("bo", "yyds")
     script(chat, learn=RuntimeError("quota"))
-    assert "quota" in await chat.command("admin", "/style learn")
+    answer = await chat.command("admin", "/style learn")
+    assert "模型出错" in answer and "quota" not in answer
+    assert "quota" in await chat.command("admin", "/mem stat", group="")
 
     script(chat, learn=proposing(YYDS))
     assert "新增 1 条" in await chat.command("admin", "/style learn")

@@ -103,14 +103,14 @@ async def pass_over(database: Database, chat: int | None, person: int | None) ->
 
 async def _delete_mentions(database: Database, chat: int | None, person: int) -> None:
     """Amber's own words that call a person by name: the bot's lines, and summaries."""
-    for place, name in await database.read(None, SQL.names.tuples, chat=chat, person=person):
+    for place, name, since in await database.read(None, SQL.names.tuples, chat=chat, person=person):
         # "Bo" is not in "about", but Chinese has no spaces to go by.
         whole = regex.compile(rf"(?i)(?<![a-z0-9]){regex.escape(name)}(?![a-z0-9])")
         for find, drop in (
             (SQL.summaries_naming, SQL.delete_memories),
             (SQL.bot_lines_naming, SQL.delete_messages),
         ):
-            found = await database.read(None, find.tuples, chat=place, name=name)
+            found = await database.read(None, find.tuples, chat=place, name=name, since=since)
             for ids in batched((key for key, text in found if whole.search(text)), BATCH):
                 await database.write(None, drop.run, ids=ids)
 

@@ -88,12 +88,8 @@ async def check_host(env: Env) -> list[Finding]:
     findings = [
         *_check_providers(env),
         *(Finding(False, *p) for p in env.setting_problems.values()),
+        *overlaps(env),
     ]
-    if names := ", ".join(
-        n for n in env.host.plugins() if any(o in n.lower() for o in OVERLAPPING)
-    ):
-        zh = f"这些插件和琥珀功能重叠，会重复注入、重复花费，建议停用：{names}"
-        findings.append(Finding(False, zh, f"These plugins overlap with Amber; disable: {names}"))
     configured = env.host.platforms()
     for name in await env.db.read(None, SQL.chat_platforms.column):
         if name not in configured:
@@ -103,6 +99,14 @@ async def check_host(env: Env) -> list[Finding]:
                 Finding(False, zh, f"AstrBot has no platform {name}. If renamed: {fix}")
             )
     return findings
+
+
+def overlaps(env: Env) -> Iterator[Finding]:
+    if names := ", ".join(
+        n for n in env.host.plugins() if any(o in n.lower() for o in OVERLAPPING)
+    ):
+        zh = f"这些插件和琥珀功能重叠，会重复注入、重复花费，建议停用：{names}"
+        yield Finding(False, zh, f"These plugins overlap with Amber; disable: {names}")
 
 
 def _check_providers(env: Env) -> Iterator[Finding]:

@@ -11,6 +11,7 @@ import apsw
 
 from ..core.answers import as_text
 from ..core.env import Env
+from ..core.jobs import note_fault
 from ..core.language import Refusal
 from ..core.models import ModelError
 from ..core.queries import Db, Row
@@ -117,7 +118,12 @@ async def learn_now(parts: Parts, chat_id: int) -> int:
     try:
         return await parts.style.learn_now(chat_id)
     except ModelError as error:
-        raise Refusal(f"没学成，模型出错了：{error}", f"The model failed: {error}") from error
+        # A provider's error may repeat what another chat said.
+        parts.env.db.later(note_fault, "style", parts.env.clock.now(), error)
+        raise Refusal(
+            "没学成，模型出错了。管理员私聊 /mem stat 可以看到原因。",
+            "The model failed. /mem stat in private shows an admin why.",
+        ) from error
 
 
 def template(env: Env, name: str) -> Row:

@@ -10,7 +10,7 @@ from astrbot.api.event import AstrMessageEvent
 from astrbot.api.provider import LLMResponse, ProviderRequest
 from astrbot.api.star import Context, StarTools
 
-from ..admin import commands, tools
+from ..admin import commands, doctor, tools
 from ..admin.tools.tool import Tool
 from ..app import App
 from ..core.chats import Caller
@@ -72,6 +72,10 @@ class Plugin:
         self.app.start()
         self.web.start()
         Tap.listener = self.intake.see
+
+    def warn_of_overlaps(self) -> None:
+        for finding in doctor.overlaps(self.env):
+            log.warning(self.env.say(finding.zh, finding.en))
 
     async def stop(self) -> None:
         Tap.listener = None

@@ -133,9 +133,9 @@ def maintenance(chat: FakeChat, history: Path) -> dict[str, Callable[[], Awaitab
         "Idle": lambda: asyncio.sleep(15),
         "Dream": lambda: command("/mem dream"),
         "Doctor": lambda: command("/mem doctor"),
-        "Export": lambda: command("/mem export --all"),
         "Erasing a person": lambda: command(f"/osn del {GROUPS * MEMBERS} --yes"),
         "Snapshot": lambda: command("/mem backup"),
+        "Export": lambda: command("/mem export --all"),
         "Import of 20,000": lambda: command(f"/mem import {history} --group 999 --yes"),
         "Re-embedding, first 20 s": embed_again,
     }

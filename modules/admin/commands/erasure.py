@@ -62,6 +62,11 @@ async def read_scope(call: Call) -> Scope | None:
         raise call.misuse()
     if flags:
         return _here(call) if "--group" in flags else Scope()
+    if words and words[0].startswith("@"):
+        raise Refusal(
+            "手打的 @ 认不出是谁。请从成员列表里选人，或者写对方的 ID。",
+            "A typed @ names nobody. Pick the person from the member list, or give their id.",
+        )
     if words:
         return await call.env.db.read(None, erasure.find, " ".join(words), message.platform)
     return None
