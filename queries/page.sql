@@ -90,6 +90,7 @@ VALUES (:chat, :persona, :person, :relationship, :traits, :text, :now)
 ON CONFLICT DO UPDATE SET relationship = :relationship, traits = :traits, text = :text, said_at = :now;
 
 -- name: totals
+-- Scans: only when the overview is opened, and of the messages only an index.
 -- Unscoped: counts, for an admin.
 SELECT (SELECT count(*) FROM message) AS messages, (SELECT count(*) FROM person) AS people,
        (SELECT count(*) FROM memory WHERE ended_at IS NULL AND archived_at IS NULL) AS memories;
