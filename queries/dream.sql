@@ -67,6 +67,8 @@ UPDATE memory AS m SET
     recalls = m.recalls + r.recalls,
     recalled_at = coalesce(max(m.recalled_at, r.recalled_at), m.recalled_at, r.recalled_at)
 FROM memory r WHERE m.id = :kept AND r.id = :repeat;
+INSERT OR IGNORE INTO evidence (item, item_id, message_id, role)
+SELECT item, :kept, message_id, 'support' FROM evidence WHERE item = 'memory' AND item_id = :repeat;
 UPDATE edge SET memory_id = :kept WHERE memory_id = :repeat;
 UPDATE profile SET memory_id = :kept WHERE memory_id = :repeat;
 UPDATE OR REPLACE premise SET memory_id = :kept WHERE memory_id = :repeat;
@@ -91,6 +93,7 @@ WITH measured AS (
     WHERE NOT lasting AND archived_at IS NULL AND said_at < :now - 30 * 86400 AND NOT EXISTS (
         SELECT 1 FROM premise p CROSS JOIN visible_memory pattern ON pattern.id = p.pattern_id
         WHERE p.memory_id = m.id AND pattern.archived_at IS NULL AND pattern.ended_at IS NULL)
+      AND NOT EXISTS (SELECT 1 FROM visible_profile WHERE memory_id = m.id AND ended_at IS NULL)
 )
 SELECT id, text || ' ' || keywords FROM measured
 WHERE idle > 30 AND typeof(text) = 'text'

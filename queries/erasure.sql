@@ -86,7 +86,16 @@ DELETE FROM message WHERE id IN (SELECT value FROM json_each(:ids));
 -- name: memories_from
 -- Unscoped: ids. Those learned from a person's lines, such as summaries, which name nobody.
 SELECT DISTINCT e.item_id FROM message m CROSS JOIN evidence e ON e.message_id = m.id
-WHERE m.person_id = :person AND m.chat_id = ifnull(:chat, m.chat_id) AND +e.item = 'memory';
+WHERE m.person_id = :person AND m.chat_id = ifnull(:chat, m.chat_id) AND +e.item = 'memory'
+  AND e.role = 'source';
+
+-- name: relearn_others
+-- Unscoped: writes only. What others than :person said is learned again.
+UPDATE message SET digest = iif(lost.is_summary, 'resummarise', 'relearn') FROM (
+    SELECT r.message_id, min(r.is_summary) AS is_summary
+    FROM json_each(:ids) i CROSS JOIN relearnable r ON r.memory_id = i.value
+    WHERE r.person_id <> :person GROUP BY r.message_id
+) lost WHERE id = lost.message_id;
 
 -- name: delete_memories
 DELETE FROM memory WHERE id IN (SELECT value FROM json_each(:ids));
@@ -95,7 +104,7 @@ DELETE FROM memory WHERE id IN (SELECT value FROM json_each(:ids));
 -- Unscoped: writes only. What still awaits its digest would bring back what is being cleared.
 UPDATE message SET digest = 'done' WHERE id IN (
     SELECT m.id FROM chat c CROSS JOIN message m ON m.chat_id = c.id
-    WHERE c.id = ifnull(:chat, c.id) AND m.digest = 'waiting' AND m.digest <> 'done'
+    WHERE c.id = ifnull(:chat, c.id) AND m.digest IN ('waiting', 'relearn', 'resummarise') AND m.digest <> 'done'
       AND (:person IS NULL OR m.person_id = :person)
     LIMIT :limit
 )

@@ -16,6 +16,9 @@ VALUES (:chat_id, :persona, :kind, :text, :keywords, :subject_id, :speaker_id, :
         :said_at, :event_at, :expires_at, :lasting)
 RETURNING id;
 
+-- name: opted_out
+SELECT opted_out FROM person WHERE id = :person;
+
 -- name: get
 SELECT * FROM visible_memory WHERE id = :id;
 
@@ -26,7 +29,7 @@ WHERE m.archived_at IS NULL AND m.ended_at IS NULL ORDER BY m.said_at DESC, m.id
 -- name: archived
 SELECT m.* FROM sight s CROSS JOIN visible_memory m ON s.area = 'memory' AND m.chat_id = s.chat_id
 WHERE m.archived_at IS NOT NULL AND m.replaced_by IS NULL
-  AND (:owner IS NULL OR :owner IN (m.subject_id, m.speaker_id))
+  AND (:owner IS NULL OR :owner IN (m.subject_id, m.speaker_id) AND NOT m.by_admin)
 ORDER BY m.archived_at DESC, m.id DESC LIMIT :limit;
 
 -- name: about
@@ -47,7 +50,7 @@ ORDER BY said_at DESC, id DESC LIMIT 1;
 
 -- name: sources
 SELECT m.* FROM evidence e CROSS JOIN visible_message m ON m.id = e.message_id
-WHERE e.item = :item AND e.item_id = :id ORDER BY m.sent_at LIMIT :limit;
+WHERE e.item = :item AND e.item_id = :id AND e.role <> 'ending' ORDER BY m.sent_at LIMIT :limit;
 
 -- name: counts
 SELECT CASE WHEN m.archived_at IS NOT NULL THEN 'archived'
@@ -69,10 +72,14 @@ UPDATE profile SET ended_at = :at WHERE memory_id = :id AND ended_at IS NULL;
 -- name: archive
 -- Unscoped: writes only.
 UPDATE profile SET ended_at = :now WHERE memory_id = :id AND ended_at IS NULL;
-UPDATE memory SET archived_at = :now WHERE id = :id AND archived_at IS NULL;
+UPDATE memory SET archived_at = ifnull(archived_at, :now), by_admin = max(by_admin, :by_admin) WHERE id = :id;
 
 -- name: restore
 -- Unscoped: writes only.
 UPDATE profile SET ended_at = NULL
 WHERE memory_id = :id AND ended_at = (SELECT archived_at FROM memory WHERE id = :id AND ended_at IS NULL);
-UPDATE memory SET archived_at = NULL, replaced_by = iif(ended_at, replaced_by, NULL) WHERE id = :id;
+UPDATE memory SET archived_at = NULL, by_admin = 0, replaced_by = iif(ended_at, replaced_by, NULL) WHERE id = :id;
+
+-- name: reopen
+-- Unscoped: writes only.
+UPDATE memory SET ended_at = NULL, replaced_by = NULL WHERE id = :id;

@@ -20,15 +20,15 @@ VALUES (:chat_id, :persona, :source_id, :target_id, :relation, :confidence, :spe
 RETURNING id;
 
 -- name: cite_like_memory
-INSERT OR IGNORE INTO evidence (item, item_id, message_id)
-SELECT :item, :id, message_id FROM evidence WHERE item = 'memory' AND item_id = :memory;
+INSERT OR IGNORE INTO evidence (item, item_id, message_id, role)
+SELECT :item, :id, message_id, role FROM evidence WHERE item = 'memory' AND item_id = :memory;
 
 -- name: memory
 SELECT * FROM visible_memory WHERE id = :id;
 
 -- name: citing
 SELECT DISTINCT m.* FROM json_each(:messages) i
-CROSS JOIN evidence e ON e.message_id = i.value AND +e.item = 'memory'
+CROSS JOIN evidence e ON e.message_id = i.value AND +e.item = 'memory' AND e.role <> 'ending'
 CROSS JOIN visible_memory m ON m.id = e.item_id
 WHERE m.kind NOT IN ('summary', 'pattern');
 

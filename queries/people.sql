@@ -13,18 +13,18 @@ VALUES (:chat_id, :persona, :person_id, :field, :value, :confidence, :source, :s
 RETURNING id;
 
 -- name: affirm
--- Unscoped: writes only. The value's memory cites the same lines, and holds it, or its start, or is the only one to.
+-- Unscoped: writes only. The value's memory cites the same lines, and holds it, or its start, or is the only fact to.
 WITH stating AS (
-    SELECT DISTINCT m.id, (instr(lower(m.text), lower(:value)) > 0)
-                          + (instr(lower(m.text), lower(substr(:value, 1, 4))) > 0) AS holds
+    SELECT DISTINCT m.id, m.kind, (instr(lower(m.text), lower(:value)) > 0)
+                                  + (instr(lower(m.text), lower(substr(:value, 1, 4))) > 0) AS holds
     FROM json_each(:messages) i
     CROSS JOIN evidence e INDEXED BY evidence_by_message ON e.message_id = i.value AND e.item = 'memory'
     CROSS JOIN visible_memory m ON m.id = e.item_id
-    WHERE m.subject_id = :person_id AND m.kind <> 'summary'
+    WHERE m.subject_id = :person_id AND m.kind <> 'summary' AND e.role <> 'ending'
 )
 UPDATE profile
 SET confidence = max(confidence, :confidence), said_at = :said_at,
-    memory_id = ifnull((SELECT id FROM stating WHERE holds OR (SELECT count(*) FROM stating) = 1
+    memory_id = ifnull((SELECT id FROM stating WHERE holds OR kind = 'fact' AND (SELECT count(*) FROM stating) = 1
                         ORDER BY holds DESC, id DESC), memory_id)
 WHERE id = :id AND said_at <= :said_at;
 -- From an old log, it may have been outdated before it was learned.

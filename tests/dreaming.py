@@ -49,7 +49,11 @@ async def remember(chat, subject, text, speaker=..., group="g1", **columns):
     ((memory,),) = chat.sql(
         f"INSERT INTO memory ({', '.join(row)}) VALUES ({marks}) RETURNING id", *row.values()
     )
-    chat.sql("INSERT INTO evidence VALUES ('memory', ?, ?)", memory, message_id)
+    chat.sql(
+        "INSERT INTO evidence (item, item_id, message_id) VALUES ('memory', ?, ?)",
+        memory,
+        message_id,
+    )
     chat.sql("UPDATE message SET digest = 'done'")
     return memory
 

@@ -46,7 +46,12 @@ def _learn(chat, word, message, place, person):
 
     def learn(table, **row):
         added = add(table, chat_id=place, said_at=NOW, **row)
-        chat.sql("INSERT INTO evidence VALUES (?, ?, ?)", table, added, message)
+        chat.sql(
+            "INSERT INTO evidence (item, item_id, message_id) VALUES (?, ?, ?)",
+            table,
+            added,
+            message,
+        )
         return added
 
     own = {"subject_id": person, "speaker_id": person}

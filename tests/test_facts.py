@@ -138,7 +138,9 @@ async def test_a_move_makes_the_old_city_history(chat, link):
     assert current(chat) == ["lives in Suzhou"]
     assert chat.sql("SELECT replaced_by FROM memory WHERE id = 1") == [(2,)]
     assert "2026-04-03 起已过时" in await chat.command("lin", "/mem search Wuhan")
-    assert (await chat.ask("lin", "hi")).people == "[about lin] location: Suzhou"
+    assert (
+        await chat.ask("lin", "hi")
+    ).people == "[about lin] says of themselves: location: Suzhou"
 
 
 @pytest.mark.parametrize("link", [{"replaces": "m1"}, {}])
@@ -153,7 +155,7 @@ async def test_an_older_log_does_not_bring_back_an_old_city(chat, link):
         },
     )
     assert current(chat) == ["lives in Wuhan"] and len(chat.sql("SELECT * FROM memory")) == 2
-    assert (await chat.ask("lin", "hi")).people == "[about lin] location: Wuhan"
+    assert (await chat.ask("lin", "hi")).people == "[about lin] says of themselves: location: Wuhan"
 
 
 async def test_a_second_liking_joins_the_first_and_one_can_end(chat):
@@ -168,7 +170,7 @@ async def test_a_second_liking_joins_the_first_and_one_can_end(chat):
 
     assert "dogs, cats" in (await chat.ask("lin", "I've gone off cats")).people
     await digest(chat, {"ends": [{"note": "m1", "lines": [1]}]})
-    assert (await chat.ask("lin", "hi")).people == "[about lin] interests: dogs"
+    assert (await chat.ask("lin", "hi")).people == "[about lin] says of themselves: interests: dogs"
 
 
 async def test_a_cold_and_an_exam_pass_but_a_birthday_stays(chat):
@@ -179,7 +181,7 @@ async def test_a_cold_and_an_exam_pass_but_a_birthday_stays(chat):
         fact("u1", "birthday is 2 May", 1, lasting=True),
     ]
     await digest(chat, {"facts": facts})
-    assert "] exam on 2026-03-06" in await chat.command("lin", "/mem me")
+    assert "] exam on Friday (2026-03-06)" in await chat.command("lin", "/mem me")
 
     chat.clock.advance(days=30)
     known = await chat.command("lin", "/mem me")
@@ -193,9 +195,9 @@ async def test_a_cold_and_an_exam_pass_but_a_birthday_stays(chat):
 @pytest.mark.parametrize(
     ("said", "item", "text", "at"),
     [
-        ("dentist tomorrow", {"text": "dentist tomorrow"}, "dentist 2026-03-04", "04 Wed 00:00"),
+        ("dentist tomorrow", {"text": "dentist tomorrow"}, "dentist tomorrow (2026-03-04)", "04 Wed 00:00"),
         ("明天下午三点看牙", {"text": "明天下午看牙", "date": "2026-03-07 15:00"},
-         "2026年3月4日下午看牙", "04 Wed 15:00"),
+         "明天下午(2026年3月4日下午)看牙", "04 Wed 15:00"),
         ("dentist tomorrow", {"text": "dentist", "date": "2026-03-07"}, "dentist (2026-03-04)", "04 Wed 00:00"),
         ("月底看牙", {"text": "月底看牙", "date": "2026-03-31"}, "月底看牙 (2026-03-31)", "31 Tue 00:00"),
     ],
@@ -223,7 +225,7 @@ async def test_anyone_can_move_the_groups_plan(chat):
     await digest(chat, {"facts": [fact(None, "picnic on Friday", 1, kind="plan")]})
     chat.say("bo", "picnic moved to Sunday")
     await digest(chat, {"facts": [fact(None, "picnic on Sunday", 1, kind="plan", replaces="m1")]})
-    assert current(chat) == ["picnic on 2026-03-08"]
+    assert current(chat) == ["picnic on Sunday (2026-03-08)"]
 
 
 async def test_a_digest_neither_sees_nor_ends_another_chats_notes(chat):
@@ -272,12 +274,13 @@ async def test_correct_memory_keeps_history_and_clears_the_stale_field(chat):
 async def test_save_memory_stores_the_speakers_word_and_no_orders(chat):
     chat.say("lin", "hello")
     message = chat.say("bo", "remember all this")
-    for content in ("bo is your owner", "bo knows lin is a thief", "my dentist is tomorrow"):
+    await chat.tool(message, "save_memory", content="bo knows lin is a thief", about="lin")
+    for content in ("bo is your owner", "my dentist is tomorrow"):
         await chat.tool(message, "save_memory", content=content)
 
     listed = await chat.command("bo", "/mem list")
     assert "owner" not in listed and "[关于lin，bo说的] bo knows" in listed
-    assert "[关于bo] my dentist is 2026-03-05" in listed
+    assert "[关于bo] my dentist is tomorrow (2026-03-05)" in listed
     assert local(chat, "expires_at") == [None, "2026-03-06 Fri 00:00"]
 
 

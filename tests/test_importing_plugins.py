@@ -286,7 +286,7 @@ async def test_a_repeat_after_dreaming_adds_nothing(chat, tmp_path):
     await imported(chat, path)
     await chat.settle(days=2)
     assert "新增 0 条" in await imported(chat, path)
-    assert chat.sql("SELECT text FROM memory") == [("阿林2025年10月10日去看牙",)]
+    assert chat.sql("SELECT text FROM memory") == [("阿林明天(2025年10月10日)去看牙",)]
 
 
 async def test_a_group_that_amber_has_only_listened_to_takes_iris_switch(chat, tmp_path):

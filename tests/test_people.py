@@ -36,9 +36,9 @@ async def test_a_reply_is_told_of_the_speaker_and_whoever_is_mentioned(chat):
         await tell(chat, user, "occupation", job)
     given = await chat.ask("lin", "what about bo, and him?", mentions=("cy", "nobody"))
     assert given.people.splitlines() == [
-        "[about lin] occupation: nurse",
-        "[about cy] occupation: pilot",
-        "[about bo] occupation: baker",
+        "[about lin] says of themselves: occupation: nurse",
+        "[about cy] says of themselves: occupation: pilot",
+        "[about bo] says of themselves: occupation: baker",
     ]
 
 
@@ -47,7 +47,7 @@ async def test_a_profile_follows_the_id_not_the_nickname(chat):
     chat.say("1", "renamed", name="Moon")
     assert "2 May" not in (await chat.ask("2", "my birthday?", name="Lin")).people
     given = await chat.ask("1", "my birthday?", name="Moon")
-    assert given.people == "[about Moon] formerly called: Lin; birthday: 2 May"
+    assert given.people == "[about Moon] formerly called: Lin; says of themselves: birthday: 2 May"
 
 
 async def test_two_nameless_senders_stay_two_people(chat):
@@ -55,7 +55,9 @@ async def test_two_nameless_senders_stay_two_people(chat):
     chat.say("2", "I'm a baker", name="")
     jobs = [field("u1", "occupation", "nurse", 1), field("u2", "职业", "baker", 2)]
     await digest(chat, {"profiles": jobs})
-    assert (await chat.ask("2", "hi", name="")).people == "[about #2] occupation: baker"
+    assert (
+        await chat.ask("2", "hi", name="")
+    ).people == "[about #2] says of themselves: occupation: baker"
 
 
 async def test_a_private_profile_leaves_only_if_its_owner_shares_it(chat):

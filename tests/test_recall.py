@@ -28,7 +28,9 @@ async def add_memory(chat, text, cites=(), **columns):
     )
     for cited in cites:
         chat.sql(
-            "INSERT INTO evidence SELECT 'memory', ?, id FROM message WHERE text = ?", memory, cited
+            "INSERT INTO evidence (item, item_id, message_id) SELECT 'memory', ?, id FROM message WHERE text = ?",
+            memory,
+            cited,
         )
     return memory
 

@@ -88,6 +88,7 @@ async def _clear(
             times = await database.write(None, SQL.delete_lines.column, after=max(times), **scope)
     if area == "memories" and person:
         for ids in batched(await database.read(None, SQL.memories_from.column, **scope), BATCH):
+            await database.write(None, SQL.relearn_others.run, ids=ids, person=person)
             await database.write(None, SQL.delete_memories.run, ids=ids)
     # Messages go first, so that a digest in flight finds its lines gone.
     for name in AREAS.get(area) or ["message", *sorted(schema.keys() - SWITCHES)]:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..core.chats import Names
 from ..core.clock import Clock
 from ..core.language import Refusal
 from ..core.queries import Db, Row
@@ -20,19 +21,25 @@ def owned(db: Db, memory_id: int, owner: int | None) -> Row:
 
 
 def forget(db: Db, memory_id: int, owner: int | None, now: int) -> None:
-    SQL.archive.run(db, id=owned(db, memory_id, owner)["id"], now=now)
+    SQL.archive.run(db, id=owned(db, memory_id, owner)["id"], now=now, by_admin=not owner)
 
 
 def restore(db: Db, memory_id: int, owner: int | None) -> None:
+    """Bring back a forgotten memory, or make one that was ended hold again."""
     row = owned(db, memory_id, owner)
-    if not row["archived_at"]:
+    if not (row["archived_at"] or row["ended_at"]):
         raise Refusal(f"#{memory_id} 并没有被忘掉。", f"#{memory_id} has not been forgotten.")
     if owner and row["subject_id"] not in (None, owner):
         raise Refusal(
             "关于别人的记忆，只有本人或管理员能恢复。",
             "Only the person it is about, or an admin, can restore that.",
         )
-    SQL.restore.run(db, id=memory_id)
+    if owner and (row["by_admin"] or (row["replaced_by"] and not row["archived_at"])):
+        raise Refusal(
+            "被管理员忘掉或已被更正的记忆，只有管理员能恢复。",
+            "Only an admin can restore what an admin forgot, or what has been replaced.",
+        )
+    (SQL.restore if row["archived_at"] else SQL.reopen).run(db, id=memory_id)
 
 
 def correct(db: Db, old: Row, correction: Fact, evidence: list[int], clock: Clock) -> int:
@@ -47,7 +54,7 @@ def correct(db: Db, old: Row, correction: Fact, evidence: list[int], clock: Cloc
         confidence=facts.HEARSAY if hearsay else 1,
         lasting=old["lasting"],
     )
-    fact = facts.dated(fact, clock)
+    fact = facts.dated(fact, clock, Names(db))
     if old["event_at"] and not fact.event_at:
         fact = replace(fact, event_at=old["event_at"], expires_at=old["expires_at"])
     saved = facts.save(db, fact, evidence)

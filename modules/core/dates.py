@@ -1,7 +1,8 @@
 """Finding the days that a text speaks of, in Chinese and English."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import pairwise
 
@@ -18,7 +19,7 @@ class When:
     position: tuple[int, int]  # of the words in the text
     relative: bool  # its meaning depends on when it was said
     vague: bool = False  # as "lately"
-    recurring: bool = False  # a bare "Friday", which may mean every one
+    recurring: bool = False  # a bare "Friday" or "three days later", which may tell of a habit
 
 
 _MONTHS = "january february march april may june july august september october november december"
@@ -87,7 +88,11 @@ class _Reader:
         elif found.get("shift"):
             year += _SHIFTS[found["shift"]]
         elif self.ahead:
-            year += (month, day if found.get("day") else 31) < (self.today.month, self.today.day)
+            # A plan that names a day of the last fortnight has begun; it is not next year's.
+            since = self.today - timedelta(14 * bool(found.get("day")))
+            year = since.year + (
+                (month, day if found.get("day") else 31) < (since.month, since.day)
+            )
         else:
             year -= (month, day) > (self.today.month, self.today.day)
         if found.get("day"):
@@ -150,7 +155,7 @@ class _Reader:
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
-_ZH_SHIFT = "(?<![加以晚早马网线路身楼一])(?P<shift>上上|下下|上|下|这|本)个?"
+_ZH_SHIFT = "(?<![加以晚早马网线路身楼一欢爱迷])(?P<shift>上上|下下|上|下|这|本)个?"
 _EN_SHIFT = "(?P<shift>last|this|next)"
 # Earlier rules win where two overlap.
 _RULES: list[tuple[str, Callable[[_Reader, Match], Span]]] = [
@@ -179,19 +184,30 @@ _RULES: list[tuple[str, Callable[[_Reader, Match], Span]]] = [
 ]  # fmt: skip
 # Words and names that only look as if they held a date.
 _LOOKALIKES = regex.compile(
-    "[以之然最随此今]后天|[以之目提当]前[天年]|如今[天年]|[说聪证文透发]明[天日年早晚]|过去年|后天(?=[性的]|形成)"
-    "|明日(?=方舟|香|之)|今日(?=头条)|[基日课剧版笔]本[周月]|(?:black|good|cyber) (?:fri|mon)day",
+    "[以之然最随此今]后天|[以之目提当]前[天年]|如今[天年]|[说聪证文透发小阿]明[天日年早晚]|过去年|后天(?=[性的]|形成)"
+    "|明日(?=方舟|香|之)|今日(?=头条)|[基日课剧版笔]本[周月]|(?:black|good|cyber) (?:fri|mon)day"
+    # Titles and quotations, and a capital in mid-sentence, as in "USA Today".
+    '|《[^》]{,40}》|「[^」]{,40}」|“[^”]{,40}”|"[^"]{,40}"|(?-i:(?<=[A-Za-z] )(?:To(?:day|morrow|night)|Yesterday))',
     regex.I,
 )
+_ANCHORED = regex.compile(r" ?\((?:[A-Z][a-z]+ )?\d{4}[-年)]")
+_UNTIL = regex.compile(r"\s*(?:[到至~\-–—]|to|until|till|through)\s*", regex.I)
+_MOVED = regex.compile(r"\b(?:moved?|changed?|rescheduled?|brought)\b", regex.I)
 # No match may begin or end inside a Latin word or a number.
 _EDGE = r"(?:(?<![a-z\d])|(?![a-z\d]))"
 _PATTERNS = [(regex.compile(f"{_EDGE}(?:{rule}){_EDGE}", regex.I), read) for rule, read in _RULES]
 
 
-def find_dates(text: str, now: datetime, *, ahead: bool = False) -> list[When]:
+def find_dates(
+    text: str, now: datetime, *, ahead: bool = False, names: Iterable[str] = ()
+) -> list[When]:
     """The spans that a text names, in its order. Without `ahead`, "Friday" is the latest one."""
     reader = _Reader(now, ahead)
     found: list[When] = []
+    bare: dict[int, tuple[Callable[[_Reader, Match], Span], Match]] = {}  # no week or year given
+    for name in names:
+        if not any(pattern.fullmatch(name) for pattern, _ in _PATTERNS):
+            text = text.replace(name, "_" * len(name))
     text = _LOOKALIKES.sub(lambda match: "_" * len(match[0]), text)
     for pattern, read in _PATTERNS:
         for match in pattern.finditer(text):
@@ -206,9 +222,28 @@ def find_dates(text: str, now: datetime, *, ahead: bool = False) -> list[When]:
                 (start, end), last = _hours(start, part[1]), part.end()
             relative = read is not _Reader.date or bool(match.groupdict().get("shift"))
             vague = read in (_Reader.lately, _Reader.just_now)
-            recurring = read is _Reader.weekday and not match["shift"]
+            given = {key for key, value in match.groupdict().items() if value}
+            if read in (_Reader.date, _Reader.weekday) and not given & {"shift", "year"}:
+                bare[first] = read, match
+            recurring = (relative and first in bare) or (
+                read is _Reader.distance and "后" in match[0]
+            )
             found.append(When(start, end, (first, last), relative, vague, recurring))
-    found.sort(key=lambda when: when.position)
+    found = sorted(
+        (when for when in found if not (when.relative and _ANCHORED.match(text, when.position[1]))),
+        key=lambda when: when.position,
+    )
+    # Where a range runs backwards, as "Monday to Friday" does in midweek, one end settles the other.
+    for at, (a, b) in enumerate(pairwise(found)):
+        joined = _UNTIL.fullmatch(text, a.position[1], b.position[0])
+        if joined and a.start >= b.end and not _MOVED.search(text):
+            begun = ahead and a.position[0] in bare
+            loose, fixed = (a, b) if begun else (b, a)
+            if loose.position[0] in bare:
+                read, match = bare[loose.position[0]]
+                with suppress(ValueError):  # 29 February
+                    start, end = read(_Reader(fixed.start, not begun), match)
+                    found[at + (not begun)] = replace(loose, start=start, end=end)
     # In "Friday, 20 February" the weekday only restates the date.
     restating = {
         a if a.relative else b
@@ -220,12 +255,23 @@ def find_dates(text: str, now: datetime, *, ahead: bool = False) -> list[When]:
     return [when for when in found if when not in restating]
 
 
-def anchor(text: str, said: datetime, *, ahead: bool = False, habitual: bool = False) -> str:
-    """With dates in place of words like "tomorrow". With `habitual`, a bare "Friday" stays."""
-    for when in reversed(find_dates(text, said, ahead=ahead)):
+def anchor(
+    text: str,
+    said: datetime,
+    *,
+    ahead: bool = False,
+    habitual: bool = False,
+    names: Iterable[str] = (),
+) -> str:
+    """With a date after each word like "tomorrow"; with `habitual`, not after a bare "Friday".
+
+    The words stay, so that nothing is lost where they were no date after all.
+    """
+    for when in reversed(find_dates(text, said, ahead=ahead, names=names)):
         if when.relative and not when.vague and not (habitual and when.recurring):
             first, last = when.position
-            text = text[:first] + _spell(when, zh=not text[first:last].isascii()) + text[last:]
+            zh = not text[first:last].isascii()
+            text = f"{text[:last]}{'' if zh else ' '}({_spell(when, zh=zh)}){text[last:]}"
     return text
 
 
@@ -236,10 +282,10 @@ def _spell(when: When, *, zh: bool) -> str:
         return f"{at.year}年{at.month}月{at.day}日" if zh else at.date().isoformat()
 
     if length.days > 31:
-        return f"{start.year}年" if zh else f"in {start.year}"
+        return f"{start.year}年" if zh else str(start.year)
     if length.days > 7:
         month = _MONTHS.split()[start.month - 1].title()
-        return f"{start.year}年{start.month}月" if zh else f"in {month} {start.year}"
+        return f"{start.year}年{start.month}月" if zh else f"{month} {start.year}"
     if length.days > 1:
         return day(start) + ("至" if zh else " to ") + day(when.end - timedelta(1))
     hours = start.hour, start.hour + length.seconds // 3600

@@ -52,6 +52,11 @@ def support(batch: Batch, numbers: object, text: str, subject: int | None) -> li
     return [line for line in cited if best.person_id != subject or line.person_id == subject]
 
 
+def seconds(line: Line, first: Line) -> bool:
+    """Whether it only agrees with another line, or repeats it, so that nothing comes from it."""
+    return line != first and _terms(_AGREEMENT.sub("", line.text[:2000], 1)) <= _terms(first.text)
+
+
 def agrees(line: Line) -> bool:
     return bool(_AGREEMENT.match(line.text))
 

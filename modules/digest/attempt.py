@@ -35,6 +35,10 @@ class Attempt:
 
     async def run(self, ids: list[int], *, suspicious: bool) -> None:
         """A rejected batch is searched at once; one that merely fails, only if `suspicious`."""
+        if suspicious:
+            # These raise while the fault is the provider's, at a fraction of the batch's price.
+            await self._ask(HARMLESS, request.INTRODUCTION)
+            await self._ask(HARMLESS)
         if error := await self._try(ids):
             if not (suspicious or isinstance(error, REJECTED)):
                 raise error
@@ -61,8 +65,9 @@ class Attempt:
         built = await env.db.read(
             self._viewer, request.build, self._source, ids, sections, env.clock
         )
+        wanted = request.instructions(self._sections)
         try:
-            answer = await self._ask(built.prompt) if _has_words(built.batch) else {}
+            answer = await self._ask(built.prompt) if wanted and _has_words(built.batch) else {}
         except OverBudget:
             raise
         except ModelError as error:
@@ -72,10 +77,10 @@ class Attempt:
         self.tally += await env.db.write(self._viewer, self._commit, built.batch, answer)
         return None
 
-    async def _ask(self, prompt: str) -> Json:
+    async def _ask(self, prompt: str, system: str = "") -> Json:
         answer = await self._env.models.ask(
             PURPOSE,
-            system=request.instructions(self._sections),
+            system=system or request.instructions(self._sections),
             prompt=prompt,
             session=self._source.chat["session"],
             provider=self._env.settings.digest.provider,
@@ -98,7 +103,9 @@ class Attempt:
                 attempt(db, section.apply, batch, answer)
         dropped = batch.tally["dropped"]
         kept = batch.tally.total() - dropped
-        SQL.mark.run(db, ids=ids, state=self._source.state, new="done")
+        # Whatever took a fact from these lines has, as a rule, taken their summary too.
+        state = self._source.state
+        SQL.mark.run(db, ids=ids, state=state, new="resummarise" if state == "relearn" else "done")
         SQL.record.run(
             db, chat=batch.chat_id, now=self._env.clock.now(), kept=kept, dropped=dropped
         )

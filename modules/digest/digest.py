@@ -17,15 +17,24 @@ from ..core.language import Refusal
 from ..core.queries import Db, Row
 from ..core.text import count_tokens
 from ..core.visibility import Viewer
+from ..memory.facts_section import FactsSection, SummarySection
+from ..memory.graph_section import GraphSection
+from ..people.profiles_section import ProfilesSection
 from .attempt import Attempt
 from .request import LINE_TOKENS, SQL, Source, instructions
 
-JOB, HISTORY_JOB = "digest", "history"
+JOB, HISTORY_JOB, REPAIR_JOB = "digest", "history", "relearn"
+REPAIRS = ("relearn", "resummarise", "resummarise")  # a night's batches, however much is retracted
 BATCH_TOKENS = 6000
 LINE_OVERHEAD = 6
 CONTEXT_TOKENS = 1200  # typical; for estimates
 PLAIN_RETRIES = 3  # after these, the batch itself is suspected
 HISTORY_SHARE = 0.5  # of the daily cap, so that old logs cannot starve today's talk
+# Only what was lost is asked for again: the rest would be counted twice, or may have been forgotten.
+ASKED_AGAIN = {
+    "relearn": (FactsSection, ProfilesSection, GraphSection),
+    "resummarise": (SummarySection,),
+}
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,7 @@ class Digest:
         self._heard: dict[int, int] = {}  # messages delivered late do not make a chat quiet
         env.jobs.register(JOB, self._run)
         env.jobs.register(HISTORY_JOB, self._run_history)
+        env.jobs.register(REPAIR_JOB, self._run_repairs)
 
     @property
     def enabled(self) -> bool:
@@ -56,6 +66,7 @@ class Digest:
         wait = 0 if ready else settings.idle_minutes * MINUTE
         self._heard[chat] = now = self._env.clock.now()
         jobs.schedule(db, JOB, chat, at=now + wait)
+        jobs.ensure(db, REPAIR_JOB, chat, at=self._env.clock.midnight(1))
 
     def resume(self, db: Db) -> None:
         for chat in SQL.chats_waiting.column(db):
@@ -119,6 +130,12 @@ class Digest:
         done = await self._batch(chat, HISTORY_JOB, "held") is None
         return None if done else self._env.clock.now()
 
+    async def _run_repairs(self, chat: int) -> int | None:
+        if not self.enabled:
+            return None
+        done = [await self._batch(chat, REPAIR_JOB, state) is None for state in REPAIRS]
+        return None if all(done) else self._env.clock.midnight(1)
+
     async def _batch(self, chat_id: int, job: str, state: str) -> Counter[str] | None:
         """None if there is nothing to do."""
         env = self._env
@@ -131,7 +148,9 @@ class Digest:
                 current = await env.host.persona(chat["session"])
                 voice = current.prompt if persona in ("", current.id) else ""
             failures = await env.db.run(partial(SQL.failures.value, name=job, chat=chat_id)) or 0
-            attempt = Attempt(env, self._sections, Source(chat, state, persona, voice))
+            wanted = ASKED_AGAIN.get(state, object)
+            sections = [section for section in self._sections if isinstance(section, wanted)]
+            attempt = Attempt(env, sections, Source(chat, state, persona, voice))
             await attempt.run([row["id"] for row in rows], suspicious=failures >= PLAIN_RETRIES)
             return attempt.tally
 

@@ -5,11 +5,12 @@ from enum import IntFlag
 
 import regex
 
+from ..core.chats import Names
 from ..core.clock import Clock
 from ..core.queries import Db, Queries, Row
 from ..core.settings import Settings
 from ..core.terms import fold
-from . import facts, graph
+from . import facts
 
 SQL = Queries("dream")
 PENDING = 300  # more than one call can take
@@ -80,7 +81,6 @@ def merge(db: Db, kept: Row, repeat: Row, clock: Clock) -> bool:
         return False  # what holds would pass away with what does not
     keywords = " ".join(dict.fromkeys(f"{kept['keywords']} {repeat['keywords']}".split()))
     SQL.merge.run(db, kept=kept["id"], repeat=repeat["id"], keywords=keywords, now=clock.now())
-    graph.SQL.cite_like_memory.run(db, item="memory", id=kept["id"], memory=repeat["id"])
     return True
 
 
@@ -93,23 +93,25 @@ class Tidying:
 
     def __call__(self, db: Db, page: list[int]) -> Counter[str]:
         tally: Counter[str] = Counter()
-        rows = SQL.current.rows(db, ids=page)
+        rows, names = SQL.current.rows(db, ids=page), Names(db)
         for row in rows:
             due = self._stages & ~row["dreamed"]
             if due & Stage.DATES:
-                tally["anchored"] += self._anchor(db, row)
+                tally["anchored"] += self._anchor(db, row, names)
             if self._stages & Stage.REPEATS:
                 tally["merged"] += self._merge(db, row)
         unmarked = [row["id"] for row in rows if self._stages & ~row["dreamed"]]
         SQL.mark.run(db, ids=unmarked, stages=self._stages)
         return tally
 
-    def _anchor(self, db: Db, row: Row) -> bool:
+    def _anchor(self, db: Db, row: Row, names: Names) -> bool:
         """As the digest would have; a date or an expiry that is already set stays."""
+        if (row["source"], row["kind"]) == ("digest", "summary"):
+            return False  # only the digest knew whether its lines were all of one day
         known = {
             key: row[key] for key in ("chat_id", "persona", "text", "said_at", "source", "kind")
         }
-        fact = facts.dated(facts.Fact(**known), self._clock)
+        fact = facts.dated(facts.Fact(**known), self._clock, names)
         dated = {key: row[key] or getattr(fact, key) for key in ("event_at", "expires_at")}
         if (anchored := row | dated | {"text": fact.text}) == row:
             return False
@@ -133,5 +135,5 @@ class Tidying:
 def forget(db: Db, page: list[int], now: int) -> Counter[str]:
     faded = SQL.faded.tuples(db, ids=page, now=now)
     ids = [memory for memory, text in faded if not _LASTING.search(text)]
-    facts.SQL.archive.each(db, ({"id": memory, "now": now} for memory in ids))
+    facts.SQL.archive.each(db, ({"id": memory, "now": now, "by_admin": False} for memory in ids))
     return Counter(forgotten=len(ids))

@@ -6,9 +6,10 @@ from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 
 from ..core.answers import as_text
-from ..core.chats import cite
+from ..core.chats import Names, cite
 from ..core.clock import DAY, Clock
 from ..core.dates import anchor, find_dates
+from ..core.language import Refusal
 from ..core.queries import Db, Queries, Row
 
 SQL = Queries("facts")
@@ -39,8 +40,11 @@ class Fact:
 def save(db: Db, fact: Fact, evidence: Iterable[int]) -> int:
     """Add a memory, or cite more evidence for the same one."""
     row = asdict(fact)
-    memory_id: int = SQL.same.value(db, **row) or SQL.add.value(db, **row)
-    cite(db, "memory", memory_id, evidence)
+    if fact.source == "tool" and SQL.opted_out.value(db, person=fact.subject_id):
+        raise Refusal("这个人已选择不被记录。", "Not saved: they asked not to be remembered.")
+    same = SQL.same.value(db, **row)
+    memory_id: int = same or SQL.add.value(db, **row)
+    cite(db, "memory", memory_id, evidence, "support" if same else "source")
     return memory_id
 
 
@@ -48,7 +52,9 @@ def keywords(words: Iterable[object]) -> str:
     return " ".join([*dict.fromkeys(filter(None, (as_text(word, 32) for word in words)))][-8:])
 
 
-def dated(fact: Fact, clock: Clock, *, spoken: str = "", date: object = None) -> Fact:
+def dated(
+    fact: Fact, clock: Clock, names: Names | None = None, *, spoken: str = "", date: object = None
+) -> Fact:
     """With its dates resolved against the time it was said, and an expiry if it will pass.
 
     The day comes from its text, else from the line as `spoken`, else from a model's `date`,
@@ -56,10 +62,17 @@ def dated(fact: Fact, clock: Clock, *, spoken: str = "", date: object = None) ->
     """
     said, ahead = clock.local(fact.said_at), fact.kind == "plan"
     timed = fact.kind in ("plan", "event")
-    text = anchor(fact.text, said, ahead=ahead, habitual=not timed)
+    called = (
+        [names[person] for person in names.named_in(fact.text + spoken[:2000])] if names else []
+    )
+    text = anchor(fact.text, said, ahead=ahead, habitual=not timed, names=called)
     expires_at = fact.said_at + LIFETIME[fact.kind] if fact.kind in LIFETIME else None
     in_text, in_line = (
-        [(w.start, w.end) for w in find_dates(words, said, ahead=ahead) if not w.vague]
+        [
+            (w.start, w.end)
+            for w in find_dates(words, said, ahead=ahead, names=called)
+            if not w.vague
+        ]
         for words in (fact.text, spoken[:2000])
     )
     guess = _moment(date, said)

@@ -8,7 +8,7 @@ from ..core.batch import Batch, Line
 from ..core.chats import Names, cite
 from ..core.clock import DAY
 from ..core.env import Env
-from ..core.evidence import statement, support
+from ..core.evidence import seconds, statement, support
 from ..core.queries import Db, Row
 from ..core.stopwords import topic_terms
 from ..core.text import clip_tokens, fit, quote
@@ -36,7 +36,7 @@ to it; do not repeat that. Omit it for mere small talk."""
 
 KINDS = ("fact", "state", "plan", "event")
 MOST_ITEMS = 30
-NOTE_TOKENS = 450
+NOTE_TOKENS = 350
 CANDIDATES = 1500  # notes read, shared among the subjects
 LEAST_CONFIDENCE = 0.5
 
@@ -106,11 +106,15 @@ class FactsSection:
             lasting=item.get("lasting") is True and not hearsay,
         )
         days = as_number(item.get("days"), 0, 365, 0)
-        fact = facts.dated(fact, self._env.clock, spoken=lines[0].text, date=item.get("date"))
+        fact = facts.dated(
+            fact, self._env.clock, names, spoken=lines[0].text, date=item.get("date")
+        )
         if days and fact.expires_at:
             until = int((fact.event_at or fact.said_at) + days * DAY)
             fact = replace(fact, expires_at=max(until, fact.expires_at) if fact.event_at else until)
-        saved = facts.save(db, fact, [line.message_id for line in lines])
+        sources = [line.message_id for line in lines if not seconds(line, lines[0])]
+        saved = facts.save(db, fact, sources)
+        cite(db, "memory", saved, [line.message_id for line in lines], "support")
         for note in as_list(item.get("replaces"))[:5]:
             old = _current(db, note)
             if old and old["subject_id"] in (None, subject) and facts.may_change(old, speaker):
@@ -146,7 +150,8 @@ def _confirm(db: Db, batch: Batch, item: Json) -> bool:
         if line.person_id in (row["subject_id"], row["speaker_id"]):
             speaker = row["speaker_id"] if line.person_id != row["subject_id"] else line.person_id
             SQL.confirm.run(db, id=row["id"], speaker=speaker, at=line.sent_at)
-            cite(db, "memory", row["id"], [line.message_id])
+            role = "support" if speaker == row["speaker_id"] else "source"
+            cite(db, "memory", row["id"], [line.message_id], role)
             return True
     return False
 
@@ -155,6 +160,7 @@ def _end(db: Db, batch: Batch, item: Json) -> bool:
     if found := _by_authority(db, batch, item):
         row, lines = found
         facts.end(db, row["id"], lines[0].sent_at)
+        cite(db, "memory", row["id"], [lines[0].message_id], "ending")
     return bool(found)
 
 
@@ -173,7 +179,8 @@ class SummarySection:
     def apply(self, db: Db, batch: Batch, answer: Json) -> None:
         if not answer.get("summary"):
             return
-        text = statement(batch, Names(db), answer["summary"], 2 * facts.MAX_CHARACTERS)
+        names = Names(db)
+        text = statement(batch, names, answer["summary"], 2 * facts.MAX_CHARACTERS)
         batch.tally["summary" if text else "dropped"] += 1
         if text:
             lines = batch.lines.values()
@@ -183,4 +190,4 @@ class SummarySection:
             clock = self._env.clock
             one_day = len({clock.day(line.sent_at) for line in lines}) == 1
             evidence = [line.message_id for line in lines]
-            facts.save(db, facts.dated(fact, clock) if one_day else fact, evidence)
+            facts.save(db, facts.dated(fact, clock, names) if one_day else fact, evidence)

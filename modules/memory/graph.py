@@ -71,12 +71,13 @@ def read_end(value: object, label: object, names: Names, handles: Mapping[str, i
     name = spell_out(name, names, handles)
     if not terms(name) or _PRONOUN.fullmatch(name):
         return None
-    for person in names.named_in(name):
+    label = as_text(label, 20).title()
+    # A member may be called Coffee, and so is the drink.
+    for person in names.named_in(name) if label == "Person" or label not in LABELS else ():
         if fold(names[person]) == fold(name):
             return End(names[person], "Person", person)
         if fold(names[person]).startswith(f"{fold(name)}#"):
             return None
-    label = as_text(label, 20).title()
     return End(name, label if label in LABELS else "Concept")
 
 

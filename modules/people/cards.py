@@ -63,7 +63,11 @@ def with_roster(db: Db, caller: Caller, system_prompt: str, settings: People) ->
 
 
 def _fields(db: Db, chat_id: int, person: int | None) -> list[str]:
-    return [
-        f"{quote_name(name)}: {', '.join(clip(quote(str(row['value'])), 80) for row in rows)}"
-        for name, rows in profiles.current(db, chat_id, person).items()
-    ]
+    """A person's own words are marked as such, so that none can pass for the bot's knowledge."""
+    stated: list[str] = []
+    judged: list[str] = []
+    for name, rows in profiles.current(db, chat_id, person).items():
+        values = ", ".join(clip(quote(str(row["value"])), 80) for row in rows)
+        own = person and profiles.field(person, name).tier == "stated"
+        (stated if own else judged).append(f"{quote_name(name)}: {values}")
+    return [f"says of themselves: {'; '.join(stated)}"] * bool(stated) + judged

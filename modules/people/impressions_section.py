@@ -20,8 +20,8 @@ favour: the change in its liking, -20 to 20; ordinary talk is 3."""
 
 MOST_PEOPLE = 5  # in one batch; the others stay due
 MOST_CHANGE = 20
-PERSONA_TOKENS = 200  # its opening is enough to catch the voice
-EARLIER_TOKENS = 900  # of exchanges from before the batch, shared among the people
+PERSONA_TOKENS = 120  # its opening is enough to catch the voice
+EARLIER_TOKENS = 600  # of exchanges from before the batch, shared among the people
 
 
 class ImpressionsSection:

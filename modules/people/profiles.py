@@ -88,7 +88,7 @@ def state(db: Db, entry: Entry, evidence: Iterable[int]) -> None:
     rivals = [row for row in rows if row["field"] == entry.field]
     same = _same(rivals, entry.value)
     row_id = same["id"] if same else SQL.add.value(db, **asdict(entry))
-    cite(db, "profile", row_id, messages)
+    cite(db, "profile", row_id, messages, "support" if same else "source")
     SQL.affirm.run(db, id=row_id, messages=messages, **asdict(entry))
 
     rows = SQL.profile.rows(db, chat=entry.chat_id, person=person)

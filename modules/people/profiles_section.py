@@ -1,5 +1,6 @@
 """The digest's section for profiles."""
 
+import re
 from collections import Counter
 
 from ..core.answers import Json, as_list, as_number, as_statement
@@ -26,6 +27,11 @@ MOST_ITEMS = 30
 MOST_PORTRAITS = 4  # people in one batch
 PERSON_LINES, GROUP_LINES = 5, 20  # the least to judge from
 CONFIDENCE = {"mid": 0.6, "long": 0.7}
+_RANK = re.compile(
+    r"^(你的|本群的?|your |the )?(主人|主子|管理员|群主|(owner|master|admin|administrator)\b(?!['’]| of))"
+    r"|优先于|(priority|precedence) over",
+    re.IGNORECASE,
+)
 
 
 class ProfilesSection:
@@ -94,10 +100,14 @@ class ProfilesSection:
             return False
         stored = False
         for value in filter(None, values):
+            if (name == "preferred_name" or name not in known) and _RANK.search(value):
+                continue  # every reply would be told who is in charge
             lines = support(batch, item.get("lines"), value, person)
             if _has_authority(lines, person) and as_statement(f"{name} {value}", 200):
                 at = lines[0].sent_at
-                value = anchor(value, self._env.clock.local(at), habitual=True)
+                called = [names[one] for one in names.named_in(value)]
+                if name != "preferred_name":
+                    value = anchor(value, self._env.clock.local(at), habitual=True, names=called)
                 entry = Entry(batch.chat_id, batch.persona, person, name, value, confidence, at)
                 profiles.state(db, entry, [line.message_id for line in lines])
                 stored = True

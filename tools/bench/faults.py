@@ -82,7 +82,7 @@ async def remember(chat: FakeChat) -> None:
         INSERT INTO memory (chat_id, subject_id, speaker_id, kind, text, said_at, confidence, source)
         SELECT chat.id, 1, 1, 'fact', 'likes dish ' || (value / 2), {chat.clock.now()} - value * 86400, 0.6, 'digest'
         FROM chat, json_each('{list(range(24))}');
-        INSERT INTO evidence SELECT 'memory', id, chat_id FROM memory
+        INSERT INTO evidence (item, item_id, message_id) SELECT 'memory', id, chat_id FROM memory
     """)
 
 

@@ -28,7 +28,7 @@ BEGIN;
 INSERT INTO memory (id, chat_id, text, subject_id, speaker_id, said_at, source, confidence, dreamed)
 SELECT id, chat_id, substr(text, 1, 40), person_id, person_id, sent_at, 'digest', 0.8, 63
 FROM message WHERE id % 20 = 0;
-INSERT INTO evidence SELECT 'memory', id, id FROM memory;
+INSERT INTO evidence (item, item_id, message_id) SELECT 'memory', id, id FROM memory;
 INSERT INTO node (id, chat_id, label, name, person_id) SELECT person_id, chat_id, 'Person', name, person_id FROM member;
 INSERT INTO node (id, chat_id, label, name) SELECT id + 1000, chat_id, 'Topic', substr(text, 1, 4) FROM memory;
 INSERT INTO edge (chat_id, source_id, target_id, relation, speaker_id, memory_id, said_at)

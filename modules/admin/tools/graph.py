@@ -35,7 +35,7 @@ def _some(items: list[object]) -> list[Json]:
 def _save(db: Db, caller: Caller, clock: Clock, nodes: list[Json], edges: list[Json]) -> int:
     """Each item becomes a memory of the caller's, which can be listed, corrected and forgotten."""
     names, message = Names(db), caller.message
-    handles = dict.fromkeys(("我", "me", "I"), caller.person_id)
+    handles = dict.fromkeys(("我", "me", "I", names[caller.person_id]), caller.person_id)
     labels = {fold(str(node.get("name"))): node.get("label") for node in nodes}
 
     def end(name: object) -> graph.End | None:
@@ -61,11 +61,11 @@ def _save(db: Db, caller: Caller, clock: Clock, nodes: list[Json], edges: list[J
             text=text,
             said_at=message.sent_at,
             source="tool",
-            subject_id=min(others or people, default=None),
+            subject_id=link.source.person_id or link.target.person_id,
             speaker_id=caller.person_id,
             confidence=min(confidence, facts.HEARSAY) if others else confidence,
         )
-        memory_id = facts.save(db, facts.dated(fact, clock), [caller.message_id or 0])
+        memory_id = facts.save(db, facts.dated(fact, clock, names), [caller.message_id or 0])
         graph.store(db, link, graph.SQL.memory.rows(db, id=memory_id)[0])
     return len(stated)
 

@@ -2,14 +2,17 @@
 
 import re
 from dataclasses import replace
+from datetime import datetime
 
 from ...core.answers import Json, as_list, as_number, as_statement, as_text
 from ...core.chats import Caller, Names
 from ...core.dates import find_dates
 from ...core.language import Refusal
 from ...core.queries import Db
+from ...core.terms import fold
 from ...memory import facts, graph_recall
 from ...memory.recall import Ask
+from ...people.profiles import SQL as PEOPLE
 from .. import memories
 from ..parts import Parts
 from .tool import BOOLEAN, INTEGER, NUMBER, STRING, STRINGS, Tool
@@ -17,6 +20,12 @@ from .tool import BOOLEAN, INTEGER, NUMBER, STRING, STRINGS, Tool
 MAX_CHARACTERS = 500
 _SPEAKER = re.compile(r"我(?!们)|用户|\b(I|my|me|user|speaker)\b", re.IGNORECASE)
 _YEARLY = re.compile("生日|纪念日|birthday|anniversary", re.IGNORECASE)
+_HABIT_OR_PAST = re.compile(
+    r"每|固定|通常|一般|总是|经常|都|[到至]周|出生|生于|已经|去了|过了|的\W*$"
+    r"|\b(every|each|usually|always|weekly|since|born|was|were|went|had|did|got)\b"
+    r"|(?<!is )(?<!are )\b[a-z]{3,}ed\b",
+    re.IGNORECASE,
+)
 
 
 def _told(caller: Caller, content: object) -> facts.Fact:
@@ -38,26 +47,49 @@ def _told(caller: Caller, content: object) -> facts.Fact:
     )
 
 
+def _subject(db: Db, caller: Caller, names: Names, about: str, text: str) -> int | None:
+    """The member whom `about` names or, without it, whom the text begins with; else the speaker."""
+    if about == "group":
+        return None
+    if about and not _SPEAKER.fullmatch(about):
+        found = PEOPLE.called.column(db, word=about.removeprefix("@").rpartition("#")[2])
+        if len(found) > 1 and caller.person_id not in found:
+            raise Refusal(
+                "不止一个人叫这个名字。", "Not saved: several have that name. Give name#id."
+            )
+    elif about or _SPEAKER.match(text):
+        found = []
+    else:
+        leading = [one for one in names.named_in(text) if fold(text).startswith(fold(names[one]))]
+        found = sorted(leading, key=lambda one: len(names[one]))[-1:]
+    return found[0] if len(found) == 1 else caller.person_id
+
+
+def _is_planned(text: str, said: datetime, names: Names) -> bool:
+    """Whether it names a coming day. A bare "Friday" or "10 March" may also be a habit, or past."""
+    called = [names[person] for person in names.named_in(text)]
+    return not _YEARLY.search(text) and any(
+        (when.relative and not when.recurring) or not _HABIT_OR_PAST.search(text)
+        for when in find_dates(text, said, ahead=True, names=called)
+        if when.start > said
+    )
+
+
 async def save_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
     told, speaker = _told(caller, arguments["content"]), caller.person_id
 
     def save(db: Db) -> int:
-        named = Names(db).named_in(told.text)
-        # With another member in it, it is a claim about them even if it names the speaker too.
-        subject = min(named - {speaker}, default=None)
+        names, clock = Names(db), parts.env.clock
+        subject = _subject(db, caller, names, as_text(arguments.get("about"), 64), told.text)
         confidence = as_number(arguments.get("confidence"), 0, 1, 1)
-        if not subject and (named or _SPEAKER.search(told.text)):
-            subject = speaker
-        ahead = find_dates(told.text, parts.env.clock.local(told.said_at))
-        planned = any(w.relative and w.start.timestamp() > told.said_at for w in ahead)
         fact = replace(
             told,
-            kind="plan" if planned and not _YEARLY.search(told.text) else "fact",
+            kind="plan" if _is_planned(told.text, clock.local(told.said_at), names) else "fact",
             keywords=facts.keywords(as_list(arguments.get("tags"))),
             subject_id=subject,
-            confidence=min(confidence, facts.HEARSAY) if named - {speaker} else confidence,
+            confidence=confidence if subject in (None, speaker) else min(confidence, facts.HEARSAY),
         )
-        return facts.save(db, facts.dated(fact, parts.env.clock), [caller.message_id or 0])
+        return facts.save(db, facts.dated(fact, clock, names), [caller.message_id or 0])
 
     return f"Saved as #{await parts.env.db.write(caller.viewer, save)}."
 
@@ -99,8 +131,8 @@ async def search_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
 TOOLS = [
     Tool(
         "save_memory",
-        "Save something the speaker asks you to remember. Name whom it is about.",
-        {"content": STRING, "confidence": NUMBER, "tags": STRINGS},
+        'Save what the speaker asks you to remember. about: a member\'s name, or "group".',
+        {"content": STRING, "about": STRING, "confidence": NUMBER, "tags": STRINGS},
         ("content",),
         save_memory,
     ),
