@@ -72,8 +72,9 @@ CREATE TABLE message (
     -- Whether it has been learned from. 'held' is imported history, digested only on request.
     -- 'set_aside' was rejected by a provider's filter, and is shown to no model again.
     -- 'failed' kept failing while the model worked; it is tried again on request.
-    digest      TEXT NOT NULL DEFAULT 'waiting'
-                CHECK (digest IN ('waiting', 'done', 'held', 'set_aside', 'failed'))
+    -- 'relearn' and 'resummarise': a fact or a summary that it shared with a deleted line has gone.
+    digest      TEXT NOT NULL DEFAULT 'waiting' CHECK (digest IN (
+                    'waiting', 'done', 'held', 'set_aside', 'failed', 'relearn', 'resummarise'))
 );
 
 CREATE INDEX message_by_time ON message (chat_id, sent_at);
@@ -90,15 +91,22 @@ CREATE TABLE retraction (
     PRIMARY KEY (chat_id, external_id)
 ) WITHOUT ROWID;
 
--- The messages that something was learned from. Deleting a message deletes what cites it.
+-- The messages that something was learned from.
 CREATE TABLE evidence (
     item       TEXT NOT NULL,    -- the table of the learned row, such as 'memory'
     item_id    INTEGER NOT NULL, -- its id there
     message_id INTEGER NOT NULL REFERENCES message,
+    -- source: the row is deleted with the message. support: it only said the same again.
+    -- ending: it ended the memory, which holds again once the message is deleted.
+    role       TEXT NOT NULL DEFAULT 'source' CHECK (role IN ('source', 'support', 'ending')),
     PRIMARY KEY (item, item_id, message_id)
 ) WITHOUT ROWID;
 
 CREATE INDEX evidence_by_message ON evidence (message_id);
+
+CREATE VIEW sole_evidence AS
+SELECT * FROM evidence e WHERE NOT EXISTS (
+    SELECT 1 FROM evidence WHERE item = e.item AND item_id = e.item_id AND message_id <> e.message_id);
 
 CREATE TRIGGER message_deleted AFTER DELETE ON message BEGIN
     UPDATE message SET reply_to = NULL WHERE reply_to = old.id;
@@ -179,6 +187,7 @@ CREATE TABLE memory (
     ended_at    INTEGER,                   -- when it stopped being true
     replaced_by INTEGER REFERENCES memory,
     archived_at INTEGER,                   -- when it was forgotten; it can be restored
+    by_admin    INTEGER NOT NULL DEFAULT 0, -- 1: an admin forgot it, so no member can restore it
     lasting     INTEGER NOT NULL DEFAULT 0, -- 1: never forgotten, like a birthday
     recalled_at INTEGER,                   -- when a reply was last given it
     recalls     INTEGER NOT NULL DEFAULT 0,
@@ -192,14 +201,41 @@ CREATE INDEX memory_by_subject ON memory (subject_id, said_at) WHERE subject_id 
 CREATE INDEX memory_by_speaker ON memory (speaker_id) WHERE speaker_id IS NOT NULL;
 CREATE INDEX memory_by_replacement ON memory (replaced_by) WHERE replaced_by IS NOT NULL;
 
+-- What it replaced takes its place.
 CREATE TRIGGER memory_deleted AFTER DELETE ON memory BEGIN
-    UPDATE memory SET replaced_by = NULL WHERE replaced_by = old.id;
+    UPDATE memory SET replaced_by = old.replaced_by,
+                      ended_at = CASE WHEN old.ended_at IS NOT NULL THEN ended_at END
+    WHERE replaced_by = old.id;
     DELETE FROM evidence WHERE item = 'memory' AND item_id = old.id;
 END;
 
+CREATE TRIGGER memory_reopened AFTER UPDATE OF ended_at ON memory
+WHEN old.ended_at IS NOT NULL AND new.ended_at IS NULL BEGIN
+    UPDATE profile SET ended_at = new.archived_at WHERE memory_id = new.id AND ended_at = old.ended_at;
+    DELETE FROM evidence WHERE item = 'memory' AND item_id = new.id AND role = 'ending';
+END;
+
+-- The lines that a memory would be learned again from if it lost a source.
+-- A claim about someone else is not: it may be going because its subject is being erased.
+CREATE VIEW relearnable AS
+SELECT m.id AS memory_id, l.id AS message_id, l.person_id, m.kind = 'summary' AS is_summary
+FROM memory m CROSS JOIN evidence e ON e.item = 'memory' AND e.item_id = m.id
+CROSS JOIN message l ON l.id = e.message_id
+WHERE m.kind <> 'pattern' AND m.ended_at IS NULL AND m.archived_at IS NULL
+  AND (m.subject_id IS NULL OR m.subject_id = l.person_id)
+  AND (l.digest = 'done' OR l.digest = 'resummarise' AND m.kind <> 'summary');
+
 CREATE TRIGGER memory_follows_message BEFORE DELETE ON message BEGIN
-    DELETE FROM memory
-    WHERE id IN (SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'memory');
+    UPDATE message SET digest = 'resummarise' WHERE id <> old.id AND id IN (
+        SELECT r.message_id FROM evidence e CROSS JOIN relearnable r ON r.memory_id = e.item_id
+        WHERE e.message_id = old.id AND +e.item = 'memory' AND r.is_summary);
+    UPDATE message SET digest = 'relearn' WHERE id <> old.id AND id IN (
+        SELECT r.message_id FROM evidence e CROSS JOIN relearnable r ON r.memory_id = e.item_id
+        WHERE e.message_id = old.id AND +e.item = 'memory' AND e.role = 'source' AND NOT r.is_summary);
+    DELETE FROM memory WHERE id IN (
+        SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'memory' AND role = 'source');
+    UPDATE memory SET ended_at = NULL WHERE id IN (
+        SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'memory' AND role = 'ending');
 END;
 
 CREATE TRIGGER memory_follows_chat AFTER DELETE ON chat BEGIN
@@ -299,8 +335,8 @@ CREATE TRIGGER edge_deleted AFTER DELETE ON edge BEGIN
 END;
 
 CREATE TRIGGER graph_follows_message BEFORE DELETE ON message BEGIN
-    DELETE FROM edge
-    WHERE id IN (SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'edge');
+    DELETE FROM edge WHERE id IN (
+        SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'edge' AND role = 'source');
     DELETE FROM node
     WHERE id IN (SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'node');
 END;
@@ -365,7 +401,14 @@ CREATE TABLE favour (
     PRIMARY KEY (person_id, persona)
 ) WITHOUT ROWID;
 
+-- The value that it replaced holds again, with its memory, unless that has been forgotten.
 CREATE TRIGGER profile_deleted AFTER DELETE ON profile BEGIN
+    UPDATE memory SET ended_at = old.ended_at WHERE ended_at = old.said_at AND +replaced_by IS NULL AND id IN (
+        SELECT memory_id FROM profile
+        WHERE chat_id = old.chat_id AND person_id IS old.person_id AND field = old.field);
+    UPDATE profile SET ended_at = old.ended_at
+    WHERE chat_id = old.chat_id AND person_id IS old.person_id AND field = old.field AND ended_at = old.said_at
+      AND NOT EXISTS (SELECT 1 FROM memory WHERE id = profile.memory_id AND archived_at IS NOT NULL);
     DELETE FROM evidence WHERE item = 'profile' AND item_id = old.id;
 END;
 
@@ -373,11 +416,14 @@ CREATE TRIGGER impression_deleted AFTER DELETE ON impression BEGIN
     DELETE FROM evidence WHERE item = 'impression' AND item_id = old.id;
 END;
 
+-- An impression's sentence may repeat any of its lines. Its fixed words go with the last of them.
 CREATE TRIGGER people_follow_message BEFORE DELETE ON message BEGIN
-    DELETE FROM profile
-    WHERE id IN (SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'profile');
-    DELETE FROM impression
+    DELETE FROM profile WHERE id IN (
+        SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'profile' AND role = 'source');
+    UPDATE impression SET text = ''
     WHERE id IN (SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'impression');
+    DELETE FROM impression
+    WHERE id IN (SELECT item_id FROM sole_evidence WHERE message_id = old.id AND +item = 'impression');
 END;
 
 CREATE TRIGGER people_follow_memory AFTER DELETE ON memory BEGIN
@@ -457,11 +503,12 @@ CREATE TRIGGER jargon_deleted AFTER DELETE ON jargon BEGIN
     DELETE FROM evidence WHERE item = 'jargon' AND item_id = old.id;
 END;
 
+-- A phrase is the group's, and stays until the last line that it cites has gone.
 CREATE TRIGGER style_follows_message BEFORE DELETE ON message BEGIN
     DELETE FROM expression
-    WHERE id IN (SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'expression');
+    WHERE id IN (SELECT item_id FROM sole_evidence WHERE message_id = old.id AND +item = 'expression');
     DELETE FROM jargon
-    WHERE id IN (SELECT item_id FROM evidence WHERE message_id = old.id AND +item = 'jargon');
+    WHERE id IN (SELECT item_id FROM sole_evidence WHERE message_id = old.id AND +item = 'jargon');
 END;
 
 CREATE TRIGGER style_follows_chat AFTER DELETE ON chat BEGIN

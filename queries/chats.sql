@@ -39,5 +39,5 @@ SELECT n.person_id, n.name
 FROM sight s CROSS JOIN visible_past_name n ON s.area = 'memory' AND n.chat_id = s.chat_id;
 
 -- name: cite
-INSERT OR IGNORE INTO evidence (item, item_id, message_id)
-SELECT :item, :id, value FROM json_each(:messages);
+INSERT OR IGNORE INTO evidence (item, item_id, message_id, role)
+SELECT :item, :id, value, :role FROM json_each(:messages);

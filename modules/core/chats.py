@@ -70,9 +70,9 @@ def get_chat(db: Db, chat_id: int) -> Row | None:
     return SQL.chat.row(db, chat=chat_id)
 
 
-def cite(db: Db, item: str, item_id: int, message_ids: Iterable[int]) -> None:
+def cite(db: Db, item: str, item_id: int, message_ids: Iterable[int], role: str = "source") -> None:
     """Record the messages that a row of the table `item` was learned from."""
-    SQL.cite.run(db, item=item, id=item_id, messages=list(message_ids))
+    SQL.cite.run(db, item=item, id=item_id, messages=list(message_ids), role=role)
 
 
 class Names:
