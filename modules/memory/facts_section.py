@@ -36,7 +36,7 @@ to it; do not repeat that. Omit it for mere small talk."""
 
 KINDS = ("fact", "state", "plan", "event")
 MOST_ITEMS = 30
-NOTE_TOKENS = 350
+NOTE_TOKENS = 280
 CANDIDATES = 1500  # notes read, shared among the subjects
 LEAST_CONFIDENCE = 0.5
 
