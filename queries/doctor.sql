@@ -52,6 +52,7 @@ UPDATE message SET person_id = :kept
 WHERE id IN (SELECT id FROM message WHERE person_id = :merged LIMIT :limit) RETURNING 1;
 
 -- name: absorb_chat
+-- Unscoped: writes only.
 -- Scans: decisions, through a trigger, during a re-link.
 UPDATE chat SET session = other.session FROM chat AS other
 WHERE chat.id = :kept AND other.id = :merged AND other.session <> '';
@@ -59,6 +60,7 @@ DELETE FROM chat WHERE id = :merged;
 UPDATE chat SET platform = :new WHERE id = :kept;
 
 -- name: absorb_person
+-- Unscoped: writes only.
 -- Scans: decisions, through a trigger, during a re-link.
 UPDATE person SET opted_out = max(opted_out, (SELECT opted_out FROM person WHERE id = :merged))
 WHERE id = :kept;

@@ -81,6 +81,7 @@ SELECT id, text FROM message INDEXED BY message_by_person
 WHERE person_id IS NULL AND chat_id = :chat AND sent_at >= :since AND instr(lower(text), lower(:name));
 
 -- name: delete_messages
+-- Unscoped: writes only.
 DELETE FROM message WHERE id IN (SELECT value FROM json_each(:ids));
 
 -- name: memories_from

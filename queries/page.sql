@@ -60,6 +60,7 @@ SELECT m.external_id, c.platform, c.kind, c.external_id AS chat
 FROM visible_message m JOIN chat c ON c.id = m.chat_id WHERE m.id = :id;
 
 -- name: delete_message
+-- Unscoped: writes only.
 DELETE FROM message WHERE id = :id;
 
 -- name: delete_memory
