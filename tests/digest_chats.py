@@ -1,4 +1,4 @@
-"""Plays the chats in digests/.
+"""Plays the chats in fixtures/digest/.
 
 A line is `name: text`, or `id=name: text`. `name>: text | reply` addresses the bot. `@time` sets
 the clock, and `=json` digests what came before with that answer.
@@ -6,7 +6,7 @@ the clock, and `=json` digests what came before with that answer.
 
 from pathlib import Path
 
-FOLDER = Path(__file__).with_name("digests")
+FOLDER = Path(__file__).with_name("fixtures") / "digest"
 
 
 async def play(chat, name):

@@ -172,12 +172,18 @@ class RealHost:
     def log(self) -> str:
         return (self.root / "astrbot.log").read_text("utf-8", "replace")
 
+    def client(self) -> httpx.Client:
+        """Logged out. It keeps no connection, since the dashboard drops one after a refusal."""
+        url, limits = (
+            f"http://{LOOPBACK}:{self.web_port}",
+            httpx.Limits(max_keepalive_connections=0),
+        )
+        return httpx.Client(base_url=url, timeout=120, trust_env=False, limits=limits)
+
     @cached_property
     def dashboard(self) -> httpx.Client:
         """Logged in."""
-        client = httpx.Client(
-            base_url=f"http://{LOOPBACK}:{self.web_port}", timeout=120, trust_env=False
-        )
+        client = self.client()
         login = client.post(
             "/api/auth/login", json={"username": "astrbot", "password": self.password}
         )

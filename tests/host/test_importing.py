@@ -54,7 +54,7 @@ def test_iris_is_noticed_previewed_imported_and_recalled(host):
     assert "群 qq:100" in host.ask(ADMIN, "/mem import iris", None)
     assert not host.sql("SELECT * FROM memory")
 
-    assert "proactive.default_t = 45" in imported(host, "iris")
+    assert "多少分钟没有决策就恢复一些 = 45" in imported(host, "iris")
     add_preferences(host, {})
     assert (host.data / "data_v4.db-wal").exists()
 

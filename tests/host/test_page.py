@@ -2,7 +2,6 @@
 
 import time
 
-import httpx
 import page_data
 import pytest
 from playwright.sync_api import expect
@@ -233,7 +232,7 @@ def test_routes_refuse_when_logged_out_or_disabled(host, view):
 
     made = host.dashboard.post(f"{API}/call/en", json={"name": "backup", "arguments": {}})
     backup = made.json()["data"]["result"]
-    with httpx.Client(base_url=host.dashboard.base_url, trust_env=False) as logged_out:
+    with host.client() as logged_out:
         assert statuses(logged_out) == {401}
     view.open("概览")
     host.dashboard.post("/api/plugin/off", json={"name": PLUGIN})
