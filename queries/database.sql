@@ -2,7 +2,7 @@
 -- Connection settings only: nothing here writes to the file.
 PRAGMA secure_delete = ON;  -- erased text must leave the file's bytes
 PRAGMA temp_store = MEMORY; -- and never reach a temporary file
-PRAGMA cache_size = -4000;
+PRAGMA cache_size = -2000;
 PRAGMA page_size = 8192;    -- packs vectors tighter; applies to a new file
 
 -- name: configure_copy

@@ -40,8 +40,12 @@ SELECT * FROM (
 ) WHERE NOT :window OR id > (SELECT recent_after FROM chat WHERE id = :chat);
 
 -- name: counts
-SELECT (SELECT count(*) FROM sight s CROSS JOIN visible_message m
-        ON s.area = 'memory' AND m.chat_id = s.chat_id) AS messages,
+-- Unscoped: a chat that is wholly in sight is counted from an index, without reading its rows.
+SELECT (SELECT ifnull(sum(iif(s.person_id IS NULL AND s.persona IS NULL,
+            (SELECT count(*) FROM message WHERE chat_id = s.chat_id) - (SELECT count(*) FROM message
+             WHERE chat_id = s.chat_id AND digest = 'set_aside' AND digest <> 'done'),
+            (SELECT count(*) FROM visible_message WHERE chat_id = s.chat_id))), 0)
+        FROM sight s WHERE s.area = 'memory') AS messages,
        (SELECT count(*) FROM sight s CROSS JOIN visible_memory m
         ON s.area = 'memory' AND m.chat_id = s.chat_id
         WHERE m.archived_at IS NULL AND m.ended_at IS NULL) AS memories;

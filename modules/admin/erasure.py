@@ -175,7 +175,7 @@ async def _rewrite_export(env: Env, path: Path, requests: list[Request]) -> None
         async with _opened(env, part) as scratch:
             await reader.load(scratch, path)
             await _apply(scratch, requests)
-        await asyncio.to_thread(writer.write, part, path, Scope())
+        await asyncio.to_thread(writer.write, part, path, Scope(), env.db.give_way)
 
 
 async def _apply(copy: Database, requests: list[Request]) -> None:

@@ -29,6 +29,7 @@ async def scratch(env: Env) -> AsyncIterator[Path]:
         with file_errors(), copies.draft(env.db.path.with_name("backups") / "scratch") as part:
             await env.db.copy_to(part)
             yield part
+            await asyncio.to_thread(part.unlink, missing_ok=True)  # slow for a large file
 
 
 async def take(env: Env, reason: str) -> Path:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -139,6 +140,11 @@ class Database:
             self._urgent -= 1
             if not self._urgent:
                 self._calm.set()
+
+    def give_way(self) -> None:
+        """For a thread busy in Python, which would slow a reply by holding the interpreter."""
+        while self._urgent:
+            time.sleep(0.005)
 
     def look(self, db: Db, viewer: Viewer | None) -> None:
         """Change the viewer inside a transaction."""

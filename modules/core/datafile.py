@@ -49,7 +49,7 @@ def connect(path: Path, *, keep_old: bool = True) -> Db:
     """Open the file at today's version."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with ExitStack() as on_failure:
-        db = apsw.Connection(str(path), statementcachesize=400)
+        db = apsw.Connection(str(path), statementcachesize=128)
         on_failure.callback(db.close)
         # Short, because one thread serves everyone: callers wait and retry without holding it.
         db.set_busy_timeout(50)

@@ -1,6 +1,7 @@
 """Holding back and reshaping the replies of AstrBot's chat model."""
 
 import asyncio
+import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -83,6 +84,7 @@ class Shaping:
         self._context, self.app = context, app
         self._debounce = Debounce[tuple[AstrMessageEvent, Incoming]]()
         self._smoothing = Smoothing(app.env.clock)
+        self._send_tool = SendTool(name=SEND, description="", parameters={})
 
     def settings(self, event: AstrMessageEvent) -> Replies:
         return in_force(self.app.env.settings.replies, private=event.is_private_chat())
@@ -124,9 +126,9 @@ class Shaping:
                 and event.get_extra("enable_streaming") is False
                 and await model_can(self._context, event, "tool_use")
             )
-            description = GUARD_DESCRIPTION if turn.guarded else original.description
-            tool = SendTool(name=SEND, description=description, parameters=original.parameters)
-            tool.original, tool.shaping = original, self
+            tool = copy.copy(self._send_tool)  # building one checks its schema, which takes 5 ms
+            tool.description = GUARD_DESCRIPTION if turn.guarded else original.description
+            tool.parameters, tool.original, tool.shaping = original.parameters, original, self
             req.func_tool.add_tool(tool)
             req.system_prompt = (req.system_prompt or "") + GUARD_RULE * turn.guarded
         if gap := turn.settings.smoothing:

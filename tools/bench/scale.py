@@ -149,7 +149,11 @@ async def measure(corpus: Corpus, kept: Path, scratch: Path, count: int) -> Time
             await chat.app.catch_up()
             chat.sql("UPDATE entry SET space = 1 WHERE space = 0")
         shutil.move(chat.path, learned)
-    config = {"recall": {"embedding_provider": "embed"}, "general": {"daily_tokens": 0}}
+    config = {
+        "recall": {"embedding_provider": "embed"},
+        "general": {"daily_tokens": 0},
+        "data": {"daily_snapshots": 0},
+    }
     chat = FakeChat(scratch / f"run-{count}", **config)
     chat.host.embedder = lambda texts: random_vectors(len(texts), len(texts[0])).tolist()
     chat.path.parent.mkdir(parents=True)

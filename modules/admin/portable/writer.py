@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -25,16 +25,17 @@ async def export(env: Env, scope: Scope, target: Path | None = None) -> tuple[Pa
     async with snapshots.scratch(env) as source:
         folder = env.db.path.with_name("exports")
         target = target or copies.new_name(folder, env.clock.local(), f"{what}.jsonl")
-        return target, await asyncio.to_thread(write, source, target, scope)
+        return target, await asyncio.to_thread(write, source, target, scope, env.db.give_way)
 
 
-def write(source: Path, target: Path, scope: Scope) -> Counter[str]:
+def write(source: Path, target: Path, scope: Scope, give_way: Callable[[], None]) -> Counter[str]:
     counts: Counter[str] = Counter()
     with closing(apsw.Connection(str(source))) as db, copies.draft(target) as part:
         with part.open("w", encoding="utf-8", newline="\n") as file:
             header = {"format": FORMAT, "version": VERSION, "schema": datafile.current_version()}
             print(json.dumps(header), file=file)
             for name, row in _rows(db, scope):
+                give_way()
                 counts[name] += 1
                 print(json.dumps({"table": name, "row": row}, ensure_ascii=False), file=file)
             print(json.dumps({"end": True}), file=file)
