@@ -1,10 +1,12 @@
 """The main job, in a real AstrBot on default settings."""
 
 import time
+from contextlib import closing
 from itertools import pairwise
 
 import pytest
 
+from modules.core import datafile
 from tools.real_host import ADMIN, BOT, RealHost, segment, wait_for
 from tools.stand_in_model import CallTool
 
@@ -113,3 +115,15 @@ def test_the_model_saves_and_searches_with_tools(host, monkeypatch):
 def test_talk_that_starts_like_a_command_is_answered_by_the_model(host):
     assert host.ask(9, "memory is a funny thing", None) == "好的"
     assert "memory is a funny thing" in host.ask(9, "mem recent", None)
+
+
+def test_a_newer_file_is_refused_untouched_and_the_bot_still_answers(tmp_path):
+    host = RealHost(tmp_path)
+    with closing(datafile.connect(host.database)) as db:
+        db.pragma("user_version", 99)
+    before = host.database.read_bytes()
+
+    with host:
+        assert host.ask(1, "在吗") == "好的"
+        assert "来自更新版本的琥珀" in host.log
+    assert host.database.read_bytes() == before
