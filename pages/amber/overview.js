@@ -4,7 +4,7 @@ import { ask, bars, button, card, empty, facts, h, live, note, row, tag, tiles, 
 
 const WORK = {
   digest: ["整理消息", "Digest"], history: ["整理历史", "Imported history"], dream: ["梦境整理", "Dream"],
-  embedding: ["向量", "Embedding"], images: ["图片", "Images"], proactive: ["主动发言", "Proactive"],
+  relearn: ["重新整理", "Relearning"], embedding: ["向量", "Embedding"], images: ["图片", "Images"], proactive: ["主动发言", "Proactive"],
   style_learn: ["学习表达", "Style"], style_check: ["审核表达", "Style check"], style_selection: ["挑选表达", "Style selection"],
 };
 
