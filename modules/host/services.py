@@ -9,8 +9,6 @@ from astrbot.core.star.session_llm_manager import SessionServiceManager
 from astrbot.core.star.session_plugin_manager import SessionPluginManager
 
 from ..core.ports import Completion, Persona, Provider
-from ..core.settings import read_settings
-from ..style import markdown
 
 NAME = "astrbot_plugin_amber"
 
@@ -90,9 +88,6 @@ class AstrBotHost:
         )
 
     async def send(self, session: str, text: str) -> bool:
-        adapter = self.platforms().get(session.partition(":")[0], "")
-        if markdown.is_unwanted(read_settings(self._config)[0].replies.remove_markdown, adapter):
-            text = markdown.remove(text)
         return await is_switched_on(session) and bool(
             await self._context.send_message(session, MessageChain().message(text))
         )
