@@ -4,6 +4,7 @@ import time
 from datetime import datetime, timedelta, tzinfo
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
+LAST_TIME = 32_503_680_000  # the year 3000; a larger value is probably in milliseconds
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
 

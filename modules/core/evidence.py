@@ -8,7 +8,7 @@ from .batch import Batch, Line
 from .chats import Names
 from .stopwords import topic_terms
 
-_HANDLE = re.compile(r"(?<![A-Za-z\d])u\d+(?![A-Za-z\d])")
+HANDLE = re.compile(r"(?<![A-Za-z\d])u\d+(?![A-Za-z\d])")
 _AGREEMENT = re.compile(
     r"(@\S+ )?\W*(哈*[是对嗯好行]+[的啊呀滴哒呢]?|没错|确实|可以|同意|1|算我\w*|[我俺]也\w*|我来|yes|yeah"
     r"|yep|yup|right|true|correct|exactly|agreed|sure|ok|okay|same|me too|I['’]m in)\b(?![?？])",
@@ -18,7 +18,7 @@ _AGREEMENT = re.compile(
 
 def statement(batch: Batch, names: Names, value: object, limit: int) -> str:
     """As `as_statement`, with names in place of handles, which mean nothing outside the batch."""
-    return _HANDLE.sub(
+    return HANDLE.sub(
         lambda match: names[batch.people[match[0]]] if match[0] in batch.people else match[0],
         as_statement(value, limit),
     )

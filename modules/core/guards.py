@@ -3,6 +3,7 @@
 import time
 
 from . import tables
+from .clock import LAST_TIME
 from .language import log
 from .queries import Db, Queries
 from .tables import SQL, Table, fill
@@ -28,7 +29,7 @@ def limits(column: str) -> tuple[int, int]:
     """What a column of numbers may hold. Times end with the year 3000, which rules out milliseconds."""
     if not column.endswith(("_at", "until")):
         return 0 if column in COUNTS else -(2**63), 2**63 - 1
-    return -(10**10) if column == "event_at" else 0, 32_503_680_000
+    return -(10**10) if column == "event_at" else 0, LAST_TIME
 
 
 def _test(column: str, kind: str) -> str:

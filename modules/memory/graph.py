@@ -7,6 +7,7 @@ import regex
 
 from ..core.answers import Json, as_list, as_statement, as_text
 from ..core.chats import Names
+from ..core.evidence import HANDLE
 from ..core.queries import Db, Queries, Row
 from ..core.terms import fold, terms
 
@@ -16,7 +17,6 @@ LABELS = (
     "Preference", "Trait", "Goal", "Belief", "Concept",
 )  # fmt: skip
 NAME_CHARACTERS, RELATION_CHARACTERS = 60, 40
-_HANDLE = regex.compile(r"(?<![A-Za-z\d])u\d+(?![A-Za-z\d])")
 _PRONOUN = regex.compile(r"[我你他她它]们?|自己|\[?me\]?|i|you|he|she|it|we|they", regex.I)
 
 
@@ -58,9 +58,9 @@ class Link:
 
 def spell_out(text: str, names: Names, handles: Mapping[str, int]) -> str:
     """A model's text with names in place of handles; '' if it made one up."""
-    if any(handle not in handles for handle in _HANDLE.findall(text)):
+    if any(handle not in handles for handle in HANDLE.findall(text)):
         return ""
-    return _HANDLE.sub(lambda found: names[handles[found[0]]], text)
+    return HANDLE.sub(lambda found: names[handles[found[0]]], text)
 
 
 def read_end(value: object, label: object, names: Names, handles: Mapping[str, int]) -> End | None:

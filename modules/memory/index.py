@@ -2,7 +2,7 @@
 
 import regex
 
-from ..core.clock import MINUTE
+from ..core.clock import LAST_TIME, MINUTE
 from ..core.jobs import note_fault
 from ..core.queries import Db, Queries, Row
 from ..core.stopwords import topic_terms
@@ -12,7 +12,6 @@ from ..core.text import count_tokens
 SQL = Queries("index")
 BATCH = 200
 SITTING_GAP = 30 * MINUTE
-LAST_TIME = 32_503_680_000  # the year 3000; a larger value is probably in milliseconds
 
 # An entry's traits: it opens a sitting, asks something, speaks of its speaker, of the listener,
 # or of a time.
