@@ -7,7 +7,7 @@ from astrbot.api.event import AstrMessageEvent, filter
 from astrbot.api.provider import LLMResponse, ProviderRequest
 from astrbot.api.star import Context, Star
 
-from .modules.admin.commands import REVIEW_ANSWER
+from .modules.commands import REVIEW_ANSWER
 from .modules.host.intake import Tap
 from .modules.host.plugin import Plugin
 

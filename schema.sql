@@ -20,7 +20,9 @@ CREATE TABLE chat (
     name         TEXT NOT NULL DEFAULT '',
     session      TEXT NOT NULL DEFAULT '',  -- AstrBot's latest address for it, used to send
     recent_after INTEGER NOT NULL DEFAULT 0, -- the last message id before /new or /reset
-    UNIQUE (platform, kind, external_id)
+    account      TEXT NOT NULL DEFAULT '',  -- of a private chat: which of the bot's accounts it is with
+    muted_until  INTEGER NOT NULL DEFAULT 0, -- the platform does not let the bot post here before then
+    UNIQUE (platform, kind, external_id, account)
 );
 
 CREATE TABLE person (
@@ -29,6 +31,8 @@ CREATE TABLE person (
     external_id    TEXT NOT NULL,              -- never a nickname
     opted_out      INTEGER NOT NULL DEFAULT 0, -- 1: their messages are not logged
     shares_profile INTEGER NOT NULL DEFAULT 0, -- 1: they let their profile follow them everywhere
+    check_ins      INTEGER NOT NULL DEFAULT 0, -- 1: the bot may write to them first, in private
+    handle         TEXT NOT NULL DEFAULT '',   -- their user name, where a platform's @ goes by one
     UNIQUE (platform, external_id)
 );
 
@@ -39,6 +43,8 @@ CREATE TABLE member (
     name      TEXT NOT NULL DEFAULT '',
     seen_at   INTEGER NOT NULL DEFAULT 0, -- their latest message
     exchanges INTEGER NOT NULL DEFAULT 0, -- how often the bot has answered them here
+    named_at  INTEGER NOT NULL DEFAULT 0, -- their first message under this name
+    recent_after INTEGER NOT NULL DEFAULT 0, -- as the chat's, where each member has their own session
     PRIMARY KEY (chat_id, person_id)
 ) WITHOUT ROWID;
 
@@ -49,11 +55,85 @@ CREATE TABLE past_name (
     person_id INTEGER NOT NULL REFERENCES person,
     name      TEXT NOT NULL,
     used_at   INTEGER NOT NULL, -- their last message under this name
+    named_at  INTEGER NOT NULL DEFAULT 0, -- and their first
     PRIMARY KEY (chat_id, person_id, name)
 ) WITHOUT ROWID;
 
+-- What a chat calls a member, other than their nickname.
+CREATE TABLE alias (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id   INTEGER NOT NULL REFERENCES chat,
+    person_id INTEGER NOT NULL REFERENCES person,
+    name      TEXT NOT NULL,
+    source    TEXT NOT NULL DEFAULT 'manual', -- or digest
+    said_at   INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER)),
+    UNIQUE (chat_id, person_id, name)
+);
+
 CREATE TRIGGER member_deleted AFTER DELETE ON member BEGIN
     DELETE FROM past_name WHERE chat_id = old.chat_id AND person_id = old.person_id;
+    DELETE FROM alias WHERE chat_id = old.chat_id AND person_id = old.person_id;
+END;
+
+CREATE TRIGGER alias_deleted AFTER DELETE ON alias BEGIN
+    DELETE FROM evidence WHERE item = 'alias' AND item_id = old.id;
+END;
+
+-- A number that changes with any name in a chat, so that Amber knows when to read them again.
+CREATE TABLE roll (
+    chat_id INTEGER PRIMARY KEY,
+    edition INTEGER NOT NULL
+);
+
+CREATE TRIGGER member_insert_noted AFTER INSERT ON member BEGIN
+    DELETE FROM roll WHERE chat_id = new.chat_id;
+    INSERT INTO roll VALUES (new.chat_id, random());
+END;
+
+CREATE TRIGGER member_update_noted AFTER UPDATE ON member
+WHEN (new.chat_id, new.person_id, new.name, new.named_at) <> (old.chat_id, old.person_id, old.name, old.named_at)
+BEGIN
+    DELETE FROM roll WHERE chat_id = new.chat_id;
+    INSERT INTO roll VALUES (new.chat_id, random());
+END;
+
+CREATE TRIGGER member_delete_noted AFTER DELETE ON member BEGIN
+    DELETE FROM roll WHERE chat_id = old.chat_id;
+    INSERT INTO roll VALUES (old.chat_id, random());
+END;
+
+CREATE TRIGGER person_update_noted AFTER UPDATE OF external_id, handle ON person BEGIN
+    UPDATE roll SET edition = random() WHERE chat_id IN (SELECT chat_id FROM member WHERE person_id = new.id);
+END;
+
+CREATE TRIGGER past_name_insert_noted AFTER INSERT ON past_name BEGIN
+    DELETE FROM roll WHERE chat_id = new.chat_id;
+    INSERT INTO roll VALUES (new.chat_id, random());
+END;
+
+CREATE TRIGGER past_name_update_noted AFTER UPDATE ON past_name BEGIN
+    DELETE FROM roll WHERE chat_id = new.chat_id;
+    INSERT INTO roll VALUES (new.chat_id, random());
+END;
+
+CREATE TRIGGER past_name_delete_noted AFTER DELETE ON past_name BEGIN
+    DELETE FROM roll WHERE chat_id = old.chat_id;
+    INSERT INTO roll VALUES (old.chat_id, random());
+END;
+
+CREATE TRIGGER alias_insert_noted AFTER INSERT ON alias BEGIN
+    DELETE FROM roll WHERE chat_id = new.chat_id;
+    INSERT INTO roll VALUES (new.chat_id, random());
+END;
+
+CREATE TRIGGER alias_update_noted AFTER UPDATE ON alias BEGIN
+    DELETE FROM roll WHERE chat_id = new.chat_id;
+    INSERT INTO roll VALUES (new.chat_id, random());
+END;
+
+CREATE TRIGGER alias_delete_noted AFTER DELETE ON alias BEGIN
+    DELETE FROM roll WHERE chat_id = old.chat_id;
+    INSERT INTO roll VALUES (old.chat_id, random());
 END;
 
 
@@ -70,11 +150,13 @@ CREATE TABLE message (
     to_bot      INTEGER NOT NULL DEFAULT 0,  -- 1: addressed to the bot
     persona     TEXT NOT NULL DEFAULT '',
     -- Whether it has been learned from. 'held' is imported history, digested only on request.
-    -- 'set_aside' was rejected by a provider's filter, and is shown to no model again.
+    -- 'filtered' was rejected by a provider's filter, and is shown to no model again.
+    -- 'expired' has lost its text to retention, and stays because something cites it.
     -- 'failed' kept failing while the model worked; it is tried again on request.
     -- 'relearn' and 'resummarise': a fact or a summary that it shared with a deleted line has gone.
     digest      TEXT NOT NULL DEFAULT 'waiting' CHECK (digest IN (
-                    'waiting', 'done', 'held', 'set_aside', 'failed', 'relearn', 'resummarise'))
+                    'waiting', 'done', 'held', 'filtered', 'expired', 'failed', 'relearn',
+                    'resummarise'))
 );
 
 CREATE INDEX message_by_time ON message (chat_id, sent_at);
@@ -108,9 +190,46 @@ CREATE VIEW sole_evidence AS
 SELECT * FROM evidence e WHERE NOT EXISTS (
     SELECT 1 FROM evidence WHERE item = e.item AND item_id = e.item_id AND message_id <> e.message_id);
 
+-- Whom a message or a memory speaks of. Erasure and a person's export go by this, never by names.
+CREATE TABLE mention (
+    item      TEXT NOT NULL CHECK (item IN ('message', 'memory')),
+    item_id   INTEGER NOT NULL,
+    person_id INTEGER NOT NULL REFERENCES person,
+    name      TEXT NOT NULL DEFAULT '', -- as the text writes it; '' if it does not name them
+    PRIMARY KEY (item, item_id, person_id, name)
+) WITHOUT ROWID;
+
+CREATE INDEX mention_by_person ON mention (person_id);
+
+-- One request to forget, or one correction.
+CREATE TABLE withholding (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    reason   TEXT NOT NULL CHECK (reason IN ('forgotten', 'wrong')), -- only the first can be undone
+    by_admin INTEGER NOT NULL DEFAULT 0, -- 1: no member can undo it
+    asked_at INTEGER NOT NULL
+);
+
+CREATE INDEX withholding_by_time ON withholding (asked_at);
+
+-- The lines that it keeps from every model, and with them any episode or pattern drawn from one.
+CREATE TABLE withheld (
+    message_id     INTEGER NOT NULL REFERENCES message,
+    withholding_id INTEGER NOT NULL REFERENCES withholding,
+    PRIMARY KEY (message_id, withholding_id)
+) WITHOUT ROWID;
+
+CREATE INDEX withheld_by_request ON withheld (withholding_id);
+
 CREATE TRIGGER message_deleted AFTER DELETE ON message BEGIN
     UPDATE message SET reply_to = NULL WHERE reply_to = old.id;
     DELETE FROM evidence WHERE message_id = old.id;
+    DELETE FROM mention WHERE item = 'message' AND item_id = old.id;
+    DELETE FROM withheld WHERE message_id = old.id;
+END;
+
+CREATE TRIGGER alias_follows_message BEFORE DELETE ON message BEGIN
+    DELETE FROM alias
+    WHERE id IN (SELECT item_id FROM sole_evidence WHERE message_id = old.id AND +item = 'alias');
 END;
 
 CREATE TRIGGER chat_deleted AFTER DELETE ON chat BEGIN
@@ -118,11 +237,14 @@ CREATE TRIGGER chat_deleted AFTER DELETE ON chat BEGIN
     DELETE FROM member WHERE chat_id = old.id;
     DELETE FROM retraction WHERE chat_id = old.id;
     DELETE FROM last_recall WHERE chat_id = old.id;
+    DELETE FROM chat_spending WHERE chat_id = old.id;
+    DELETE FROM roll WHERE chat_id = old.id;
 END;
 
 CREATE TRIGGER person_deleted AFTER DELETE ON person BEGIN
     DELETE FROM message WHERE person_id = old.id;
     DELETE FROM member WHERE person_id = old.id;
+    DELETE FROM mention WHERE person_id = old.id;
 END;
 
 
@@ -172,9 +294,10 @@ CREATE TABLE memory (
     chat_id     INTEGER NOT NULL REFERENCES chat, -- where it was learned
     persona     TEXT NOT NULL DEFAULT '',
     -- fact: holds until it changes. state: passes, like a cold. plan: is going to happen.
-    -- event: happened. summary: the gist of a stretch of talk. pattern: inferred in a dream.
+    -- event: happened. summary: an episode, the gist of one topic. pattern: inferred in a dream.
+    -- wish: how its subject wants to be answered. own: what the bot said of itself, or promised.
     kind        TEXT NOT NULL DEFAULT 'fact'
-                CHECK (kind IN ('fact', 'state', 'plan', 'event', 'summary', 'pattern')),
+                CHECK (kind IN ('fact', 'state', 'plan', 'event', 'summary', 'pattern', 'wish', 'own')),
     text        TEXT NOT NULL,
     keywords    TEXT NOT NULL DEFAULT '',  -- further words that find it, separated by spaces
     subject_id  INTEGER REFERENCES person, -- whom it is about; NULL: the chat, or nobody in it
@@ -186,27 +309,38 @@ CREATE TABLE memory (
     expires_at  INTEGER,                   -- when it stops being current by itself
     ended_at    INTEGER,                   -- when it stopped being true
     replaced_by INTEGER REFERENCES memory,
-    archived_at INTEGER,                   -- when it was forgotten; it can be restored
+    archived_at INTEGER,                   -- when it was put away; it can be restored
     by_admin    INTEGER NOT NULL DEFAULT 0, -- 1: an admin forgot it, so no member can restore it
     lasting     INTEGER NOT NULL DEFAULT 0, -- 1: never forgotten, like a birthday
     recalled_at INTEGER,                   -- when a reply was last given it
     recalls     INTEGER NOT NULL DEFAULT 0,
     -- The dream's stages that are done with it, summed: 1 merging, 2 dates, 4 contradictions,
     -- 8 patterns, 16 knowledge, 32 exact repeats. 64: a model refused it, so none is shown it again.
-    dreamed     INTEGER NOT NULL DEFAULT 0
+    dreamed     INTEGER NOT NULL DEFAULT 0,
+    cues        TEXT NOT NULL DEFAULT '',  -- words for the situations in which it will matter
+    topics      TEXT NOT NULL DEFAULT '',  -- its areas of life, as keys separated by spaces
+    vital       INTEGER NOT NULL DEFAULT 0, -- 1: given in every reply to its subject, like an allergy
+    began_at    INTEGER,                   -- of an episode: its first line; said_at is its last
+    from_admin  INTEGER NOT NULL DEFAULT 0, -- 1: an admin wrote it, so no member can change it
+    wrong       INTEGER NOT NULL DEFAULT 0, -- 1: it was corrected, and never held
+    -- forgotten: on request. unused: by a dream. repeat: merged into `replaced_by`.
+    archived_as TEXT CHECK (archived_as IN ('forgotten', 'unused', 'repeat')),
+    withholding_id INTEGER REFERENCES withholding -- the request that had it forgotten
 );
 
 CREATE INDEX memory_by_time ON memory (chat_id, said_at);
 CREATE INDEX memory_by_subject ON memory (subject_id, said_at) WHERE subject_id IS NOT NULL;
 CREATE INDEX memory_by_speaker ON memory (speaker_id) WHERE speaker_id IS NOT NULL;
+CREATE INDEX memory_by_withholding ON memory (withholding_id) WHERE withholding_id IS NOT NULL;
 CREATE INDEX memory_by_replacement ON memory (replaced_by) WHERE replaced_by IS NOT NULL;
 
--- What it replaced takes its place.
+-- What it replaced takes its place, unless that was wrong.
 CREATE TRIGGER memory_deleted AFTER DELETE ON memory BEGIN
     UPDATE memory SET replaced_by = old.replaced_by,
-                      ended_at = CASE WHEN old.ended_at IS NOT NULL THEN ended_at END
+                      ended_at = CASE WHEN old.ended_at IS NOT NULL OR wrong THEN ended_at END
     WHERE replaced_by = old.id;
     DELETE FROM evidence WHERE item = 'memory' AND item_id = old.id;
+    DELETE FROM mention WHERE item = 'memory' AND item_id = old.id;
 END;
 
 CREATE TRIGGER memory_reopened AFTER UPDATE OF ended_at ON memory
@@ -246,7 +380,7 @@ CREATE TRIGGER memory_follows_person AFTER DELETE ON person BEGIN
     DELETE FROM memory WHERE subject_id = old.id OR speaker_id = old.id;
 END;
 
-CREATE INDEX memory_by_dream ON memory (chat_id, dreamed) WHERE ended_at IS NULL AND archived_at IS NULL;
+CREATE INDEX memory_by_dream ON memory (chat_id, dreamed);
 
 CREATE TRIGGER memory_reworded AFTER UPDATE OF text ON memory
 WHEN new.text <> old.text AND new.dreamed = old.dreamed BEGIN
@@ -387,6 +521,7 @@ CREATE TABLE impression (
     traits       TEXT NOT NULL DEFAULT '', -- separated by commas
     text         TEXT NOT NULL DEFAULT '', -- in the persona's voice; stays in the chat
     said_at      INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER)),
+    revisions    INTEGER NOT NULL DEFAULT 0, -- how often it has been formed anew
     UNIQUE (chat_id, person_id, persona)
 );
 
@@ -398,6 +533,7 @@ CREATE TABLE favour (
     persona    TEXT NOT NULL DEFAULT '',
     value      INTEGER NOT NULL CHECK (value BETWEEN 0 AND 100),
     changed_at INTEGER NOT NULL DEFAULT (CAST(strftime('%s', 'now') AS INTEGER)),
+    gained     INTEGER NOT NULL DEFAULT 0, -- on the day of changed_at
     PRIMARY KEY (person_id, persona)
 ) WITHOUT ROWID;
 
@@ -451,7 +587,7 @@ CREATE TABLE expression (
     chat_id   INTEGER NOT NULL REFERENCES chat,
     persona   TEXT NOT NULL DEFAULT '',
     situation TEXT NOT NULL,                   -- when it is used
-    cues      TEXT NOT NULL DEFAULT '',        -- words that call for it, separated by commas
+    keywords  TEXT NOT NULL DEFAULT '',        -- words that call for it, separated by commas
     style     TEXT NOT NULL,                   -- the phrase or pattern
     emotion   TEXT NOT NULL DEFAULT 'neutral',
     count     INTEGER NOT NULL DEFAULT 1,      -- how often it has been noticed
@@ -544,7 +680,7 @@ CREATE TABLE proactive (
 );
 
 -- The message that has passed a group's gate, and awaits a decision.
-CREATE TABLE cue (
+CREATE TABLE candidate (
     chat_id    INTEGER PRIMARY KEY REFERENCES chat,
     message_id INTEGER NOT NULL REFERENCES message,
     mode       TEXT NOT NULL,
@@ -584,6 +720,13 @@ CREATE TABLE watch (
     UNIQUE (chat_id, word)
 );
 
+-- A group whose daily report is posted.
+CREATE TABLE daily_report (
+    chat_id INTEGER PRIMARY KEY REFERENCES chat,
+    hour    INTEGER NOT NULL CHECK (hour BETWEEN 0 AND 23),
+    sent_on TEXT NOT NULL DEFAULT '' -- the latest day that was dealt with, as YYYY-MM-DD
+);
+
 -- Plans that have had their one chance of being asked about.
 CREATE TABLE asked_plan (memory_id INTEGER PRIMARY KEY REFERENCES memory);
 
@@ -599,10 +742,16 @@ CREATE TRIGGER decision_deleted AFTER DELETE ON decision BEGIN
 END;
 
 CREATE TRIGGER proactive_follows_message AFTER DELETE ON message BEGIN
-    DELETE FROM cue WHERE chat_id = old.chat_id AND message_id = old.id;
+    DELETE FROM candidate WHERE chat_id = old.chat_id AND message_id = old.id;
     -- A sender's clock may be five minutes ahead.
     UPDATE decision SET shown_from = NULL
     WHERE chat_id = old.chat_id AND shown_from <= old.sent_at AND decided_at >= old.sent_at - 300;
+END;
+
+CREATE TRIGGER proactive_follows_withholding AFTER INSERT ON withheld BEGIN
+    UPDATE decision SET shown_from = NULL
+    WHERE chat_id = (SELECT chat_id FROM message WHERE id = new.message_id)
+      AND shown_from <= (SELECT sent_at FROM message WHERE id = new.message_id);
 END;
 
 CREATE TRIGGER proactive_follows_memory AFTER DELETE ON memory BEGIN
@@ -619,7 +768,8 @@ END;
 
 CREATE TRIGGER proactive_follows_chat AFTER DELETE ON chat BEGIN
     DELETE FROM proactive WHERE chat_id = old.id;
-    DELETE FROM cue WHERE chat_id = old.id;
+    DELETE FROM daily_report WHERE chat_id = old.id;
+    DELETE FROM candidate WHERE chat_id = old.id;
     DELETE FROM decision WHERE chat_id = old.id;
     DELETE FROM watch WHERE chat_id = old.id;
 END;
@@ -644,7 +794,8 @@ CREATE TABLE digest (
     digested_at INTEGER NOT NULL, -- its latest batch
     batches     INTEGER NOT NULL,
     kept        INTEGER NOT NULL, -- items of the model's answers that were stored
-    dropped     INTEGER NOT NULL  -- and those that failed a check
+    dropped     INTEGER NOT NULL, -- and those that failed a check
+    batch_limit INTEGER NOT NULL DEFAULT 0 -- in messages, since a batch timed out; 0: none
 );
 
 CREATE TRIGGER digest_follows_chat AFTER DELETE ON chat BEGIN
@@ -669,13 +820,38 @@ CREATE TABLE spending (
     PRIMARY KEY (day, purpose)
 ) WITHOUT ROWID;
 
--- What each chat's last reply was given, for /mem why. It holds ids, never text.
+-- The same calls, by the chat that they were made for.
+CREATE TABLE chat_spending (
+    chat_id INTEGER NOT NULL REFERENCES chat,
+    day     TEXT NOT NULL,
+    calls   INTEGER NOT NULL DEFAULT 0,
+    tokens  INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (chat_id, day)
+) WITHOUT ROWID;
+
+-- Trouble that admins are told of, once. The row goes when it is over.
+CREATE TABLE alert (
+    name     TEXT PRIMARY KEY,
+    began_at INTEGER NOT NULL,
+    told_at  INTEGER,
+    detail   TEXT NOT NULL DEFAULT ''
+) WITHOUT ROWID;
+
+-- What each chat's latest replies were given, for /mem why and the page. It holds ids, never text.
 CREATE TABLE last_recall (
-    chat_id    INTEGER PRIMARY KEY REFERENCES chat,
+    id         INTEGER PRIMARY KEY,
+    chat_id    INTEGER NOT NULL REFERENCES chat,
     replied_at INTEGER NOT NULL,
     detail     TEXT NOT NULL -- JSON
 );
 
+CREATE INDEX last_recall_by_chat ON last_recall (chat_id);
+
+-- What was erased, so that no import from AstrBot or the platform brings it back.
+CREATE TABLE tombstone (
+    fingerprint TEXT PRIMARY KEY, -- a hash of the chat and the person
+    erased_at   INTEGER NOT NULL
+) WITHOUT ROWID;
 
 -- Imports started from a chat or the page. One that a restart cut short goes on by itself.
 CREATE TABLE import_run (
@@ -733,7 +909,7 @@ SELECT m.id, datetime(m.said_at, 'unixepoch', 'localtime') AS time, c.chat, m.ki
        (SELECT name FROM browse_people WHERE chat_id = c.id AND person_id = m.subject_id) AS about,
        (SELECT name FROM browse_people WHERE chat_id = c.id AND person_id = m.speaker_id) AS said_by,
        m.text,
-       CASE WHEN m.archived_at THEN 'forgotten' WHEN m.ended_at THEN 'ended'
+       CASE WHEN m.archived_at THEN 'forgotten' WHEN m.wrong THEN 'wrong' WHEN m.ended_at THEN 'ended'
             WHEN m.expires_at <= CAST(strftime('%s', 'now') AS INTEGER) THEN 'expired'
             ELSE 'current' END AS state,
        m.confidence, m.source, m.recalls, m.chat_id
@@ -770,7 +946,8 @@ SELECT day, purpose, calls, failures, input_tokens + output_tokens AS tokens FRO
 CREATE TABLE dirty (
     id      INTEGER PRIMARY KEY,
     item    TEXT NOT NULL, -- 'message' or 'memory'
-    item_id INTEGER NOT NULL
+    item_id INTEGER NOT NULL,
+    same_text INTEGER NOT NULL DEFAULT 0 -- 1: only its terms are out of date, and its vector stays
 );
 
 CREATE TRIGGER message_insert_noted AFTER INSERT ON message BEGIN
@@ -786,12 +963,27 @@ CREATE TRIGGER message_delete_noted AFTER DELETE ON message BEGIN
     INSERT INTO dirty (item, item_id) VALUES ('message', old.id);
 END;
 
+CREATE TRIGGER withheld_insert_noted AFTER INSERT ON withheld BEGIN
+    INSERT INTO dirty (item, item_id) VALUES ('message', new.message_id);
+    INSERT INTO dirty (item, item_id, same_text)
+    SELECT item, item_id, 1 FROM evidence WHERE message_id = new.message_id AND +item = 'memory';
+    UPDATE roll SET edition = random() WHERE chat_id = (SELECT chat_id FROM message WHERE id = new.message_id);
+END;
+
+CREATE TRIGGER withheld_delete_noted AFTER DELETE ON withheld BEGIN
+    INSERT INTO dirty (item, item_id) VALUES ('message', old.message_id);
+    INSERT INTO dirty (item, item_id, same_text)
+    SELECT item, item_id, 1 FROM evidence WHERE message_id = old.message_id AND +item = 'memory';
+    UPDATE roll SET edition = random() WHERE chat_id = (SELECT chat_id FROM message WHERE id = old.message_id);
+END;
+
 CREATE TRIGGER memory_insert_noted AFTER INSERT ON memory BEGIN
     INSERT INTO dirty (item, item_id) VALUES ('memory', new.id);
 END;
 
 CREATE TRIGGER memory_update_noted
-AFTER UPDATE OF id, chat_id, subject_id, said_at, text, keywords, persona, archived_at ON memory
+AFTER UPDATE OF id, chat_id, subject_id, said_at, text, keywords, cues, topics, persona, archived_at, wrong
+ON memory
 BEGIN
     INSERT INTO dirty (item, item_id) VALUES ('memory', old.id), ('memory', new.id);
 END;

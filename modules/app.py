@@ -1,39 +1,32 @@
 """Builds the parts, and takes them through a message, a reply and the passing of time."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from .admin import erasure, tools, upkeep
-from .admin.importers import runs as imports
-from .admin.page import Page
-from .admin.page.editing import pretend
+from . import tools
 from .admin.parts import Parts
-from .core import jobs
-from .core.batch import Section
+from .core import log
 from .core.chats import Caller, Logged
-from .core.database import UNAVAILABLE, attempt
-from .core.datafile import transaction
+from .core.db.database import UNAVAILABLE, attempt
+from .core.db.datafile import transaction
+from .core.db.queries import Db
 from .core.env import Env
-from .core.language import Refusal
-from .core.language import log as logger
+from .core.language import Refusal, logger
 from .core.ports import Incoming
-from .core.queries import Db, Row
 from .core.visibility import Viewer
 from .digest.digest import Digest
-from .memory import index, log
-from .memory.dream import Dream
-from .memory.facts_section import FactsSection, SummarySection
-from .memory.graph_section import GraphSection
+from .digest.sections import all_sections
+from .dream.dream import Dream
+from .importing import runs as imports
 from .memory.images import Images
-from .memory.recall import Recall
-from .memory.transcript import by_day, message_line
-from .people.impressions_section import ImpressionsSection
-from .people.profiles_section import ProfilesSection
-from .proactive.speaker import Memory, Speaker
+from .page import Page
+from .proactive.speaker import Speaker
 from .prompt import Composer
-from .style import shaping
+from .recall import index
+from .recall.recall import Recall
+from .storage import erasure, upkeep
 from .style.learning import Learning
 from .style.review import Review
 
@@ -53,35 +46,20 @@ class Prepared:
 class App:
     def __init__(self, env: Env) -> None:
         self.env = env
-        style, self._review = Learning(env), Review(env)
-        sections: list[Section] = [
-            FactsSection(env),  # first: profile fields and links attach to its memories
-            SummarySection(env),
-            ProfilesSection(env),
-            ImpressionsSection(env),
-            GraphSection(env),
-            style,
-        ]
-        recall = Recall(env)
-        self._composer = composer = Composer(env, recall)
-        memory = Memory(
-            composer.relevance,
-            composer.for_decision,
-            message_line,
-            by_day,
-            self._tidy,
-            log.add_bot_line,
-        )
+        recall, style = Recall(env), Learning(env)
+        composer = Composer(env, recall)
         self.parts = Parts(
-            env, recall, Digest(env, sections), Dream(env), style, Speaker(env, memory)
+            env=env,
+            recall=recall,
+            composer=composer,
+            digest=Digest(env, all_sections(env, style)),
+            dream=Dream(env),
+            style=style,
+            style_review=Review(env),
+            speaker=Speaker(env, composer),
         )
         self.images = Images(env)
-        self.page = Page(self.parts, self.rehearse, self._resume)
-        # Each is told of every logged message, in the transaction that logs it.
-        self._followers: list[Callable[[Db, Logged], None]] = [
-            self.parts.digest.follow,
-            self.parts.speaker.gate.hear,
-        ]
+        self.page = Page(self.parts)
         self._ticker: asyncio.Task[None] | None = None
         self._hurry = asyncio.Event()
         imports.install(env)
@@ -95,7 +73,7 @@ class App:
             await self.env.db.run(lambda db: None)
             if found := await imports.notice(self.env):
                 logger.info(found)
-        self.env.db.later(self._resume)
+        self.env.db.later(self.parts.resume)
 
     def start(self) -> None:
         self._ticker = asyncio.create_task(self._keep_ticking())
@@ -140,19 +118,13 @@ class App:
         async with self._for_reply():
             caller = await self.caller(message)
             offered = {t.name for t in tools.ALL if await tools.is_offered(self.parts, caller, t)}
-        async with asyncio.timeout(REPLY_WAIT_SECONDS + self._composer.longest_wait):
-            hints = await self._composer.hints(caller)
+        async with asyncio.timeout(REPLY_WAIT_SECONDS + self.parts.composer.longest_wait):
+            hints = await self.parts.composer.hints(caller)
         async with self._for_reply():
-            block, system_prompt = await self._composer.for_reply(
+            block, system_prompt = await self.parts.composer.for_reply(
                 caller, hints, system_prompt, held
             )
         return Prepared(block, system_prompt, offered)
-
-    async def rehearse(self, chat: int, person: int, text: str) -> Row:
-        """What a reply would be given, for the page. Nothing is logged or counted as recalled."""
-        caller = await pretend(self.env, chat, person, text)
-        budget, recalled = await self._composer.rehearse(caller)
-        return {"block": budget.text(), "sizes": budget.sizes, "recalled": recalled}
 
     def finish(self, message: Incoming, reply: str) -> None:
         """Log what the bot answered."""
@@ -166,10 +138,6 @@ class App:
         with self.env.db.urgently():
             async with asyncio.timeout(REPLY_WAIT_SECONDS):
                 yield
-
-    def _tidy(self, text: str, platform: str) -> str:
-        adapter = self.env.host.platforms().get(platform, "")
-        return shaping.shape(text, self.env.settings.replies, adapter, may_split=False)[0]
 
     # Background work
 
@@ -217,18 +185,9 @@ class App:
         self.parts.recall.vectors.wake(db)
         return index.sync(db, self.env.clock.now()) == index.BATCH
 
-    def _resume(self, db: Db) -> None:
-        # Settings may have been mended since a job failed or met the cap.
-        jobs.SQL.clear_waits.run(db)
-        upkeep.resume(db, self.env)
-        self.parts.digest.resume(db)
-        self.parts.dream.resume(db)
-        self._review.resume(db)
-        self.parts.speaker.resume(db)
-        self.parts.recall.vectors.wake(db)
-
     def _tell(self, db: Db, logged: Logged | None) -> None:
+        """The digest and the gate hear of each message in the transaction that logs it."""
         if logged:
-            for follower in self._followers:
-                self.env.db.look(db, Viewer(logged.chat_id, logged.message.persona))
-                attempt(db, follower, logged)
+            self.env.db.look(db, Viewer(logged.chat_id, logged.message.persona))
+            attempt(db, self.parts.digest.follow, logged)
+            attempt(db, self.parts.speaker.gate.hear, logged)

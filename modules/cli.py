@@ -13,17 +13,18 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import apsw
 
-from .admin import deletion, doctor, erasure, importers
-from .admin.deletion import Scope
-from .admin.portable import writer
+from . import importing
 from .core import chats
 from .core.clock import Clock
 from .core.env import Env
 from .core.language import Refusal
 from .core.ports import Persona, Provider
-from .core.text import clip
+from .core.text.quoting import clip
 from .core.visibility import EVERYTHING, Viewer
-from .memory.recall import Ask, Recall
+from .recall.recall import Ask, Recall
+from .storage import deletion, doctor, erasure
+from .storage.deletion import Scope
+from .storage.export import writer
 
 NAME = "astrbot_plugin_amber"
 DEFAULT_FILE = Path("data", "plugin_data", NAME, "amber.db")
@@ -69,7 +70,7 @@ def _parser() -> argparse.ArgumentParser:
     load = verb("import", "import an export, a chat history or another plugin's data")
     load.add_argument("source", help="a file, or the name of a plugin")
     load.add_argument("--preview", action="store_true", help="check and count, but write nothing")
-    for option in fields(importers.Options):
+    for option in fields(importing.Options):
         load.add_argument(f"--{option.name}", default=option.default, help="as for /mem import")
     export = verb("export", "write everything, a group or a person as JSON Lines")
     export.add_argument("file", type=Path, nargs="?", help="default: a new file in exports/")
@@ -112,13 +113,13 @@ async def _import(env: Env, arguments: argparse.Namespace) -> bool:
 
     file = Path(arguments.source)
     source = str(file.absolute()) if file.is_file() else arguments.source
-    given = {option.name: getattr(arguments, option.name) for option in fields(importers.Options)}
+    given = {option.name: getattr(arguments, option.name) for option in fields(importing.Options)}
     if arguments.preview:
-        report = await importers.preview(env, source, importers.Options(**given))
+        report = await importing.preview(env, source, importing.Options(**given))
     else:
-        report = await importers.run(env, source, importers.Options(**given), progress)
+        report = await importing.run(env, source, importing.Options(**given), progress)
         await deletion.catch_up(env.db, env.clock.now())
-    print(importers.describe(env, report))
+    print(importing.describe(env, report))
     return True
 
 

@@ -4,18 +4,19 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .core.chats import Caller, Names
+from .core import log
+from .core.chats import Caller
+from .core.db.queries import Db, Row
 from .core.env import Env
-from .core.language import log as logger
+from .core.language import logger
+from .core.names import Names
 from .core.ports import IMPRESSION
-from .core.queries import Db, Row
-from .core.text import count_tokens, fit
-from .memory import log
-from .memory.question import leans_back
-from .memory.recall import Ask, Recall, Recalled
-from .memory.recent import Held, recent
-from .memory.vectors import Embedded
+from .core.text.tokens import count_tokens, fit
 from .people import cards
+from .recall.question import leans_back
+from .recall.recall import Ask, Recall, Recalled
+from .recall.recent import Held, recent
+from .recall.vectors import Embedded
 from .style import selection
 
 PREAMBLE = (

@@ -1,11 +1,15 @@
 -- name: find_chat
-SELECT id FROM chat WHERE platform = :platform AND kind = :kind AND external_id = :external_id;
+-- A private chat from before accounts were told apart belongs to the first one that is seen.
+SELECT id, account FROM chat WHERE platform = :platform AND kind = :kind AND external_id = :external_id
+  AND (:account = '' OR account IN ('', :account))
+ORDER BY account <> :account, id LIMIT 1;
 
 -- name: add_chat
-INSERT INTO chat (platform, kind, external_id) VALUES (:platform, :kind, :external_id) RETURNING id;
+INSERT INTO chat (platform, kind, external_id, account) VALUES (:platform, :kind, :external_id, :account)
+RETURNING id;
 
 -- name: chat
-SELECT * FROM chat WHERE id = :chat;
+SELECT * FROM visible_chat WHERE id = :chat;
 
 -- name: describe_chat
 UPDATE chat SET name = iif(:name = '', name, :name), session = iif(:session = '', session, :session)
@@ -19,25 +23,36 @@ INSERT INTO person (platform, external_id) VALUES (:platform, :external_id) RETU
 
 -- name: see_member
 -- Unscoped: writes only. An older message, delivered or imported late, renames nobody.
-REPLACE INTO past_name (chat_id, person_id, name, used_at)
-SELECT chat_id, person_id, iif(seen_at <= :at, name, :name), min(seen_at, :at) FROM member
-WHERE chat_id = :chat AND person_id = :person AND name <> '' AND :name NOT IN ('', name);
+INSERT INTO past_name (chat_id, person_id, name, used_at, named_at)
+SELECT chat_id, person_id, iif(seen_at <= :at, name, :name), min(seen_at, :at), iif(seen_at <= :at, named_at, :at)
+FROM member WHERE chat_id = :chat AND person_id = :person AND name <> '' AND :name NOT IN ('', name)
+ON CONFLICT DO UPDATE SET used_at = max(used_at, excluded.used_at), named_at = min(named_at, excluded.named_at);
 
-INSERT INTO member (chat_id, person_id, name, seen_at) VALUES (:chat, :person, :name, :at)
+INSERT INTO member (chat_id, person_id, name, seen_at, named_at) VALUES (:chat, :person, :name, :at, :at)
 ON CONFLICT DO UPDATE SET
-    name = iif(:name <> '' AND (seen_at <= :at OR name = ''), :name, name), seen_at = max(seen_at, :at);
-
--- name: members
--- The name used in the viewer's own chat comes last, and so wins.
-SELECT m.person_id, m.name, p.external_id
-FROM sight s CROSS JOIN visible_member m ON s.area = 'memory' AND m.chat_id = s.chat_id
-CROSS JOIN person p ON p.id = m.person_id
-ORDER BY m.chat_id IS (SELECT chat_id FROM viewer), m.seen_at;
-
--- name: past_names
-SELECT n.person_id, n.name
-FROM sight s CROSS JOIN visible_past_name n ON s.area = 'memory' AND n.chat_id = s.chat_id;
+    name = iif(:name <> '' AND (seen_at <= :at OR name = ''), :name, name),
+    named_at = CASE WHEN :name = name THEN min(named_at, :at)
+                    WHEN :name <> '' AND (seen_at <= :at OR name = '') THEN :at ELSE named_at END,
+    seen_at = max(seen_at, :at);
 
 -- name: cite
 INSERT OR IGNORE INTO evidence (item, item_id, message_id, role)
 SELECT :item, :id, value, :role FROM json_each(:messages);
+
+-- name: set_account
+UPDATE chat SET account = :account WHERE id = :chat;
+
+-- name: set_handle
+-- Scans: people, when a user name changes. Whoever had it before has given it up.
+UPDATE person SET handle = '' WHERE handle = :handle AND platform = (SELECT platform FROM person WHERE id = :person);
+UPDATE person SET handle = :handle WHERE id = :person;
+
+-- name: handle
+SELECT handle FROM person WHERE id = :person;
+
+-- name: leave_tombstone
+INSERT INTO tombstone (fingerprint, erased_at) VALUES (:fingerprint, :at)
+ON CONFLICT DO UPDATE SET erased_at = max(erased_at, :at);
+
+-- name: erased_at
+SELECT max(erased_at) FROM tombstone WHERE fingerprint IN (SELECT value FROM json_each(:fingerprints));

@@ -30,3 +30,7 @@ COMMIT;
 
 -- name: rollback
 ROLLBACK;
+
+-- name: fittings
+-- Indexes, views and triggers, in the order in which they were made.
+SELECT type, name, sql FROM sqlite_schema WHERE type <> 'table' AND sql IS NOT NULL ORDER BY rowid;

@@ -60,7 +60,7 @@ ON CONFLICT DO UPDATE SET
 -- name: backlog
 -- Unscoped: counts, for the chats that are wholly in sight.
 SELECT m.digest, count(*) FROM sight s CROSS JOIN message m ON m.chat_id = s.chat_id AND m.digest <> 'done'
-WHERE s.area = 'memory' AND s.person_id IS NULL AND (m.digest <> 'set_aside' OR m.text <> '') -- not expired
+WHERE s.area = 'memory' AND s.person_id IS NULL AND m.digest <> 'expired'
 GROUP BY m.digest;
 
 -- name: totals

@@ -6,6 +6,7 @@ PRAGMA integrity_check(3);
 SELECT name, sql FROM sqlite_schema WHERE sql IS NOT NULL;
 
 -- name: orphans
+-- Unscoped: counts, for admins.
 SELECT "table" || ' → ' || parent || ': ' || count(*) FROM pragma_foreign_key_check
 GROUP BY "table", parent;
 
@@ -13,7 +14,7 @@ GROUP BY "table", parent;
 -- Scans: a scratch copy.
 -- Unscoped: a number, for admins. Rows that the index lacks, or has and should not.
 WITH source (item, id) AS NOT MATERIALIZED (
-    SELECT 'message', id FROM message UNION ALL SELECT 'memory', id FROM memory WHERE archived_at IS NULL
+    SELECT 'message', id FROM message UNION ALL SELECT 'memory', id FROM memory
 )
 SELECT (SELECT count(*) FROM source s
         WHERE NOT EXISTS (SELECT 1 FROM entry e CROSS JOIN entry_terms t ON t.rowid = e.key

@@ -6,7 +6,7 @@ WHERE c.kind <> 'unplaced' AND EXISTS (SELECT 1 FROM visible_memory WHERE chat_i
 -- :states lists the values of `dreamed` that lack a wanted stage.
 SELECT i.value FROM json_each(:states) s CROSS JOIN json_each((SELECT json_group_array(id) FROM (
     SELECT id FROM visible_memory
-    WHERE chat_id = :chat AND dreamed = s.value AND ended_at IS NULL AND archived_at IS NULL
+    WHERE chat_id = :chat AND dreamed = s.value AND holds_until
       AND (:summaries OR kind <> 'summary')
     ORDER BY id DESC LIMIT :limit))) i
 ORDER BY i.value DESC LIMIT :limit;
@@ -28,13 +28,13 @@ WITH latest AS (
 )
 SELECT id FROM latest
 WHERE dreamed & (:stages | :refused) = :stages AND kind <> 'summary' AND persona IN ('', :persona)
-  AND ended_at IS NULL AND archived_at IS NULL
+  AND holds_until
 ORDER BY kind NOT IN ('fact', 'pattern') AND said_at < :recently, said_at DESC LIMIT 300;
 
 -- name: current
 -- The dream reads whole rows only through this, which passes over any that a hand edit has spoiled.
 SELECT m.* FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value
-WHERE m.ended_at IS NULL AND m.archived_at IS NULL AND typeof(m.text) = 'text'
+WHERE m.holds_until AND typeof(m.text) = 'text'
   AND m.said_at BETWEEN 0 AND 32503680000 AND ifnull(m.event_at, 0) BETWEEN 0 AND 32503680000;
 
 -- name: linked
@@ -42,10 +42,11 @@ SELECT DISTINCT e.memory_id FROM json_each(:ids) i CROSS JOIN visible_edge e ON 
 
 -- name: last_said
 -- Saying something again adds evidence, and leaves `said_at` alone.
+-- Withheld: only the times of the repeats that were merged into it.
 SELECT max(at) FROM (
     SELECT said_at AS at FROM visible_memory WHERE id = :id
     UNION ALL
-    SELECT said_at FROM visible_memory WHERE replaced_by = :id
+    SELECT said_at FROM stored_memory WHERE replaced_by = :id
     UNION ALL
     SELECT m.sent_at FROM evidence e CROSS JOIN visible_message m ON m.id = e.message_id
     WHERE e.item = 'memory' AND e.item_id = :id);
@@ -73,7 +74,7 @@ UPDATE edge SET memory_id = :kept WHERE memory_id = :repeat;
 UPDATE profile SET memory_id = :kept WHERE memory_id = :repeat;
 UPDATE OR REPLACE premise SET memory_id = :kept WHERE memory_id = :repeat;
 INSERT OR IGNORE INTO asked_plan SELECT :kept FROM asked_plan WHERE memory_id = :repeat;
-UPDATE memory SET archived_at = :now, replaced_by = :kept WHERE id = :repeat;
+UPDATE memory SET archived_at = :now, archived_as = 'repeat', replaced_by = :kept WHERE id = :repeat;
 
 -- name: add_premise
 INSERT OR IGNORE INTO premise (memory_id, pattern_id) VALUES (:memory, :pattern);
@@ -90,10 +91,10 @@ WITH measured AS (
         (SELECT count(*) FROM visible_edge WHERE memory_id = m.id) AS links,
         kind = 'fact' OR source NOT IN ('digest', 'tool', 'dream', 'manual') AS durable
     FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value
-    WHERE NOT lasting AND archived_at IS NULL AND said_at < :now - 30 * 86400 AND NOT EXISTS (
+    WHERE NOT lasting AND said_at < :now - 30 * 86400 AND NOT EXISTS (
         SELECT 1 FROM premise p CROSS JOIN visible_memory pattern ON pattern.id = p.pattern_id
-        WHERE p.memory_id = m.id AND pattern.archived_at IS NULL AND pattern.ended_at IS NULL)
-      AND NOT EXISTS (SELECT 1 FROM visible_profile WHERE memory_id = m.id AND ended_at IS NULL)
+        WHERE p.memory_id = m.id AND pattern.holds_until)
+      AND NOT EXISTS (SELECT 1 FROM current_profile WHERE memory_id = m.id)
 )
 SELECT id, text || ' ' || keywords FROM measured
 WHERE idle > 30 AND typeof(text) = 'text'

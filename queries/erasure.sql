@@ -142,6 +142,7 @@ SELECT count(*) < 3000 FROM (SELECT 1 FROM entry LIMIT 3000);
 INSERT INTO entry_terms (entry_terms) VALUES ('rebuild');
 
 -- name: start_merge
+-- Unscoped: writes only.
 -- FTS5 drops markers only when it merges segments of different levels, so a tiny one is added.
 -- With a larger usermerge, it could stop short while new messages come in.
 INSERT INTO entry_terms (entry_terms, rank) VALUES ('usermerge', 2);
@@ -161,7 +162,7 @@ DELETE FROM message WHERE id > :after AND id <= :last AND sent_at < :before
 DELETE FROM image WHERE message_id IN (
     SELECT id FROM message WHERE id > :after AND id <= :last AND sent_at < :before
 );
-UPDATE message SET text = '', digest = 'set_aside'
+UPDATE message SET text = '', digest = 'expired'
 WHERE id > :after AND id <= :last AND sent_at < :before AND text <> '';
 
 -- name: window_end

@@ -6,14 +6,14 @@ SELECT id FROM (
     WHERE :subject_id IS NULL AND subject_id IS NULL AND chat_id = :chat_id AND said_at > :said_at - 90 * 86400
 )
 WHERE text = :text AND speaker_id IS :speaker_id
-  AND ended_at IS NULL AND archived_at IS NULL AND (expires_at IS NULL OR expires_at > :said_at)
+  AND holds_until > :said_at
   AND (kind NOT IN ('event', 'summary') OR abs(said_at - :said_at) < 86400);
 
 -- name: add
 INSERT INTO memory (chat_id, persona, kind, text, keywords, subject_id, speaker_id, confidence, source,
-                    said_at, event_at, expires_at, lasting)
+                    said_at, event_at, expires_at, lasting, cues, topics, vital, began_at, from_admin)
 VALUES (:chat_id, :persona, :kind, :text, :keywords, :subject_id, :speaker_id, :confidence, :source,
-        :said_at, :event_at, :expires_at, :lasting)
+        :said_at, :event_at, :expires_at, :lasting, :cues, :topics, :vital, :began_at, :from_admin)
 RETURNING id;
 
 -- name: opted_out
@@ -23,29 +23,28 @@ SELECT opted_out FROM person WHERE id = :person;
 SELECT * FROM visible_memory WHERE id = :id;
 
 -- name: latest
-SELECT m.* FROM sight s CROSS JOIN visible_memory m ON s.area = 'memory' AND m.chat_id = s.chat_id
-WHERE m.archived_at IS NULL AND m.ended_at IS NULL ORDER BY m.said_at DESC, m.id DESC LIMIT :limit;
+SELECT m.* FROM sight s CROSS JOIN current_memory m ON s.area = 'memory' AND m.chat_id = s.chat_id
+ORDER BY m.said_at DESC, m.id DESC LIMIT :limit;
 
 -- name: archived
-SELECT m.* FROM sight s CROSS JOIN visible_memory m ON s.area = 'memory' AND m.chat_id = s.chat_id
-WHERE m.archived_at IS NOT NULL AND m.replaced_by IS NULL
+-- Withheld: listed for whoever may restore them.
+SELECT m.* FROM sight s CROSS JOIN stored_memory m ON s.area = 'memory' AND m.chat_id = s.chat_id
+WHERE m.state = 'archived' AND m.replaced_by IS NULL
   AND (:owner IS NULL OR :owner IN (m.subject_id, m.speaker_id) AND NOT m.by_admin)
 ORDER BY m.archived_at DESC, m.id DESC LIMIT :limit;
 
 -- name: about
 -- What holds at :at of a person or, with NULL, of the chat.
 SELECT * FROM visible_memory
-WHERE subject_id = :subject AND kind <> 'summary'
-  AND ended_at IS NULL AND archived_at IS NULL AND (expires_at IS NULL OR expires_at > :at)
+WHERE subject_id = :subject AND kind <> 'summary' AND holds_until > :at
 UNION ALL
 SELECT * FROM visible_memory
-WHERE :subject IS NULL AND chat_id = :chat AND subject_id IS NULL AND kind <> 'summary'
-  AND ended_at IS NULL AND archived_at IS NULL AND (expires_at IS NULL OR expires_at > :at)
+WHERE :subject IS NULL AND chat_id = :chat AND subject_id IS NULL AND kind <> 'summary' AND holds_until > :at
 ORDER BY said_at DESC LIMIT :limit;
 
 -- name: summary_before
 SELECT text FROM visible_memory
-WHERE chat_id = :chat AND said_at BETWEEN :at - 86400 AND :at AND kind = 'summary' AND archived_at IS NULL
+WHERE chat_id = :chat AND said_at BETWEEN :at - 86400 AND :at AND kind = 'summary'
 ORDER BY said_at DESC, id DESC LIMIT 1;
 
 -- name: sources
@@ -53,9 +52,9 @@ SELECT m.* FROM evidence e CROSS JOIN visible_message m ON m.id = e.message_id
 WHERE e.item = :item AND e.item_id = :id AND e.role <> 'ending' ORDER BY m.sent_at LIMIT :limit;
 
 -- name: counts
-SELECT CASE WHEN m.archived_at IS NOT NULL THEN 'archived'
-            WHEN ifnull(m.ended_at, m.expires_at) <= :now THEN 'ended' ELSE m.kind END, count(*)
-FROM sight s CROSS JOIN visible_memory m ON s.area = 'memory' AND m.chat_id = s.chat_id GROUP BY 1;
+-- Withheld: counts.
+SELECT iif(m.state = 'current', m.kind, m.state), count(*)
+FROM sight s CROSS JOIN stored_memory m ON s.area = 'memory' AND m.chat_id = s.chat_id GROUP BY 1;
 
 -- name: confirm
 -- Unscoped: writes only. A passing state that is spoken of again lasts at least three days more.
@@ -83,3 +82,7 @@ UPDATE memory SET archived_at = NULL, by_admin = 0, replaced_by = iif(ended_at, 
 -- name: reopen
 -- Unscoped: writes only.
 UPDATE memory SET ended_at = NULL, replaced_by = NULL WHERE id = :id;
+
+-- name: stored
+-- Withheld: for changing its state, and for the page.
+SELECT * FROM stored_memory WHERE id = :id;

@@ -66,19 +66,14 @@ SELECT n.* FROM json_each(:ids) i CROSS JOIN visible_node n ON n.id = i.value;
 -- name: walk
 -- The edges within :hops of the seeds. Only a node's :fan strongest edges each way are followed,
 -- so a hub costs no more than any other node.
-WITH RECURSIVE live AS NOT MATERIALIZED (
-    SELECT * FROM visible_edge e WHERE memory_id IS NULL OR EXISTS (
-        SELECT 1 FROM visible_memory m WHERE m.id = e.memory_id
-        AND m.ended_at IS NULL AND m.archived_at IS NULL AND ifnull(m.expires_at > :now, 1))
-),
-walk (node, edge, hop, score) AS (
+WITH RECURSIVE walk (node, edge, hop, score) AS (
     SELECT value, NULL, 0, 2.0 FROM json_each(:seeds)
     UNION
     SELECT e.source_id + e.target_id - w.node, e.id, w.hop + 1, w.score * e.weight / 2
     FROM walk w CROSS JOIN json_each((SELECT json_group_array(id) FROM (
-        SELECT * FROM (SELECT id FROM live WHERE source_id = w.node ORDER BY weight DESC, id DESC LIMIT :fan)
+        SELECT * FROM (SELECT id FROM current_edge WHERE source_id = w.node ORDER BY weight DESC, id DESC LIMIT :fan)
         UNION ALL
-        SELECT * FROM (SELECT id FROM live WHERE target_id = w.node ORDER BY weight DESC, id DESC LIMIT :fan)))) i
+        SELECT * FROM (SELECT id FROM current_edge WHERE target_id = w.node ORDER BY weight DESC, id DESC LIMIT :fan)))) i
     CROSS JOIN visible_edge e ON e.id = i.value
     WHERE w.hop < :hops
 ),

@@ -1,10 +1,11 @@
--- Images and their captions. A caption is read only through its message's visibility.
+-- Images and their captions.
 
 -- name: add
 INSERT INTO image (chat_id, message_id, position, file, state, seen_at)
 VALUES (:chat, :message, :position, :file, :state, :now) ON CONFLICT DO NOTHING;
 
 -- name: find
+-- Unscoped: an id.
 SELECT id FROM image WHERE message_id = :message AND position = :position;
 
 -- name: related
@@ -17,15 +18,17 @@ WITH near (id, rank) AS (
     SELECT id, 2 FROM (SELECT id FROM visible_message WHERE chat_id = :chat
                        ORDER BY sent_at DESC, id DESC LIMIT :messages)
 )
-SELECT i.id, i.message_id FROM near CROSS JOIN image i ON i.message_id = near.id
+SELECT i.id, i.message_id FROM near CROSS JOIN visible_image i ON i.message_id = near.id
 WHERE i.state IN ('held', 'waiting', 'described', 'repeated', 'from_host')
 GROUP BY i.id ORDER BY min(near.rank), i.id DESC LIMIT :limit;
 
 -- name: want
+-- Unscoped: writes only.
 UPDATE image SET state = 'waiting'
 WHERE id IN (SELECT value FROM json_each(:ids)) AND state = 'held' RETURNING id;
 
 -- name: is_coming
+-- Unscoped: a yes or no.
 -- Not while the job is backing off after a failure, or waiting for tomorrow's tokens.
 SELECT EXISTS (SELECT 1 FROM image
                WHERE id IN (SELECT value FROM json_each(:ids)) AND state = 'waiting')
@@ -33,11 +36,11 @@ SELECT EXISTS (SELECT 1 FROM image
 
 -- name: next
 -- The newest first, since a reply may be waiting for it; those that have failed go last.
-SELECT i.id, i.file, m.persona FROM image i CROSS JOIN visible_message m ON m.id = i.message_id
+SELECT i.id, i.file, i.persona FROM visible_image i
 WHERE i.chat_id = :chat AND i.state = 'waiting' ORDER BY i.failures, i.id DESC LIMIT 1;
 
 -- name: cached
-SELECT i.id, i.hash FROM image i CROSS JOIN visible_message m ON m.id = i.message_id
+SELECT i.id, i.hash FROM visible_image i
 WHERE i.chat_id = :chat AND i.state = 'described' AND i.seen_at > :since;
 
 -- name: caption
@@ -45,14 +48,16 @@ WHERE i.chat_id = :chat AND i.state = 'described' AND i.seen_at > :since;
 SELECT caption FROM image WHERE id = :id;
 
 -- name: captions
-SELECT i.caption FROM image i CROSS JOIN visible_message m ON m.id = i.message_id
+SELECT i.caption FROM visible_image i
 WHERE i.message_id = :message AND i.caption <> '' ORDER BY i.position;
 
 -- name: settle
+-- Unscoped: writes only.
 UPDATE image SET state = :state, caption = :caption, hash = :hash, repeat_of = :of
 WHERE id = :id AND caption = '' RETURNING message_id, position;
 
 -- name: fail
+-- Unscoped: writes only.
 UPDATE image SET failures = failures + 1, state = iif(failures + 1 < :attempts, state, 'failed')
 WHERE id = :id AND state = 'waiting';
 
@@ -65,6 +70,5 @@ UPDATE message SET text = :text WHERE id = :message;
 
 -- name: states
 SELECT i.state, count(*)
-FROM sight s CROSS JOIN image i ON s.area = 'memory' AND i.chat_id = s.chat_id
-CROSS JOIN visible_message m ON m.id = i.message_id
+FROM sight s CROSS JOIN visible_image i ON s.area = 'memory' AND i.chat_id = s.chat_id
 WHERE i.seen_at > :now - 7 * 86400 GROUP BY i.state;

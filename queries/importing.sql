@@ -130,10 +130,12 @@ WHERE NOT EXISTS (SELECT 1 FROM jargon WHERE chat_id = :chat AND term = :text);
 INSERT OR IGNORE INTO proactive (chat_id, enabled, willingness) VALUES (:chat, :enabled, :willingness);
 
 -- name: queue
+-- Unscoped: writes only.
 DELETE FROM import_run WHERE source = :source AND ended_at IS NOT NULL;
 INSERT INTO import_run (source, options, session) VALUES (:source, :options, :session) RETURNING id;
 
 -- name: runs
+-- Unscoped: for admins, in private and on the page.
 SELECT * FROM import_run ORDER BY id;
 
 -- name: progress

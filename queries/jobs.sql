@@ -32,4 +32,5 @@ UPDATE job SET retry_at = 0 WHERE retry_at > 0;
 REPLACE INTO fault (name, failed_at, error) VALUES (:name, :now, :error);
 
 -- name: faults
+-- Unscoped: an error's text is shown only to admins, in private and on the page.
 SELECT name, failed_at, error FROM fault ORDER BY failed_at DESC;

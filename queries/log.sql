@@ -23,7 +23,6 @@ UPDATE member SET exchanges = exchanges + 1 WHERE chat_id = :chat AND person_id 
 -- name: retract
 -- Unscoped: writes only.
 DELETE FROM message WHERE id = :message;
-DELETE FROM retraction WHERE chat_id = :chat AND retracted_at < :now - 7 * 86400;
 REPLACE INTO retraction (chat_id, external_id, retracted_at) VALUES (:chat, :external_id, :now);
 
 -- name: clear_recent
@@ -43,9 +42,8 @@ SELECT * FROM (
 -- Unscoped: a chat that is wholly in sight is counted from an index, without reading its rows.
 SELECT (SELECT ifnull(sum(iif(s.person_id IS NULL AND s.persona IS NULL,
             (SELECT count(*) FROM message WHERE chat_id = s.chat_id) - (SELECT count(*) FROM message
-             WHERE chat_id = s.chat_id AND digest = 'set_aside' AND digest <> 'done'),
+             WHERE chat_id = s.chat_id AND digest IN ('filtered', 'expired') AND digest <> 'done'),
             (SELECT count(*) FROM visible_message WHERE chat_id = s.chat_id))), 0)
         FROM sight s WHERE s.area = 'memory') AS messages,
-       (SELECT count(*) FROM sight s CROSS JOIN visible_memory m
-        ON s.area = 'memory' AND m.chat_id = s.chat_id
-        WHERE m.archived_at IS NULL AND m.ended_at IS NULL) AS memories;
+       (SELECT count(*) FROM sight s CROSS JOIN current_memory m
+        ON s.area = 'memory' AND m.chat_id = s.chat_id) AS memories;

@@ -20,6 +20,7 @@ SELECT * FROM (
 ORDER BY sent_at DESC, id DESC LIMIT :limit;
 
 -- name: matching
+-- Unscoped: the index only proposes keys.
 -- In the order of logging, which is the index's.
 SELECT m.* FROM sight s CROSS JOIN json_each((SELECT json_group_array(item_id) FROM (
     SELECT e.item_id FROM entry_terms t CROSS JOIN visible_entry e ON e.key = t.rowid
@@ -33,27 +34,28 @@ ORDER BY m.id DESC LIMIT :limit;
 
 -- name: memories
 -- Searched as plain text, since archived ones are not in the index.
+-- Withheld: the page shows what was forgotten, so that it can be restored.
 SELECT m.* FROM sight s CROSS JOIN json_each((SELECT json_group_array(id) FROM (
-    SELECT id FROM visible_memory
+    SELECT id FROM stored_memory
     WHERE chat_id = s.chat_id AND said_at BETWEEN :since AND :until AND (said_at < :until OR id < :before)
       AND (:person IS NULL OR +subject_id = :person) AND :kind IN ('', kind)
-      AND :state IN ('', CASE WHEN archived_at THEN 'archived'
-                              WHEN ended_at OR expires_at <= :now THEN 'ended' ELSE 'current' END)
+      AND :state IN ('', iif(state IN ('expired', 'wrong'), 'ended', state))
       AND instr(lower(text || ' ' || keywords), lower(:search))
     ORDER BY said_at DESC, id DESC LIMIT :limit
-))) newest CROSS JOIN visible_memory m ON m.id = newest.value
+))) newest CROSS JOIN stored_memory m ON m.id = newest.value
 WHERE s.area = 'memory' AND s.chat_id = ifnull(:chat, s.chat_id)
 ORDER BY m.said_at DESC, m.id DESC LIMIT :limit;
 
 -- name: history
 -- A memory's successors, and all that any of those replaced.
+-- Withheld: as `memories`.
 WITH RECURSIVE line (id) AS (
     SELECT :id
-    UNION SELECT m.replaced_by FROM line CROSS JOIN visible_memory m ON m.id = line.id
-    UNION SELECT m.id FROM line CROSS JOIN visible_memory m ON m.replaced_by = line.id
+    UNION SELECT m.replaced_by FROM line CROSS JOIN stored_memory m ON m.id = line.id
+    UNION SELECT m.id FROM line CROSS JOIN stored_memory m ON m.replaced_by = line.id
     LIMIT 100
 )
-SELECT m.* FROM line CROSS JOIN visible_memory m ON m.id = line.id ORDER BY m.said_at DESC, m.id DESC;
+SELECT m.* FROM line CROSS JOIN stored_memory m ON m.id = line.id ORDER BY m.said_at DESC, m.id DESC;
 
 -- name: message
 SELECT m.external_id, c.platform, c.kind, c.external_id AS chat
@@ -94,7 +96,7 @@ ON CONFLICT DO UPDATE SET relationship = :relationship, traits = :traits, text =
 -- Scans: only when the overview is opened, and of the messages only an index.
 -- Unscoped: counts, for an admin.
 SELECT (SELECT count(*) FROM message) AS messages, (SELECT count(*) FROM person) AS people,
-       (SELECT count(*) FROM memory WHERE ended_at IS NULL AND archived_at IS NULL) AS memories;
+       (SELECT count(*) FROM current_memory) AS memories;
 
 -- name: day
 -- Unscoped: counts, for an admin.

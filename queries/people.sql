@@ -2,9 +2,9 @@
 
 -- name: profile
 -- The values that hold for a person or, with NULL, for the group :chat. Newest first.
-SELECT * FROM visible_profile WHERE person_id = :person AND ended_at IS NULL
+SELECT * FROM current_profile WHERE person_id = :person
 UNION ALL
-SELECT * FROM visible_profile WHERE :person IS NULL AND chat_id = :chat AND person_id IS NULL AND ended_at IS NULL
+SELECT * FROM current_profile WHERE :person IS NULL AND chat_id = :chat AND person_id IS NULL
 ORDER BY said_at DESC, id DESC;
 
 -- name: add
@@ -62,16 +62,6 @@ SELECT shares_profile FROM person WHERE id = :person;
 SELECT i.value FROM json_each(:people) i
 WHERE i.value IS NOT :but AND EXISTS (SELECT 1 FROM visible_member WHERE person_id = i.value);
 
--- name: called
--- The people in sight with this id or, failing that, this name.
-WITH found AS (
-    SELECT DISTINCT p.id, p.external_id = :word AS by_id
-    FROM sight s CROSS JOIN visible_member m ON s.area = 'memory' AND m.chat_id = s.chat_id
-    CROSS JOIN person p ON p.id = m.person_id
-    WHERE p.external_id = :word OR m.name = :word COLLATE NOCASE
-)
-SELECT id FROM found WHERE by_id = (SELECT max(by_id) FROM found);
-
 -- name: acquaintances
 -- Those in sight whom the bot has answered, or has an impression of.
 SELECT p.id, p.external_id, sum(m.exchanges) AS exchanges
@@ -80,46 +70,3 @@ CROSS JOIN person p ON p.id = m.person_id
 GROUP BY p.id
 HAVING sum(m.exchanges) OR EXISTS (SELECT 1 FROM visible_standing WHERE person_id = p.id)
 ORDER BY exchanges DESC, p.id;
-
--- Impressions
-
--- name: exchanges
--- A person's lines that the bot has answered since its last impression of them, newest first.
-SELECT * FROM (
-    SELECT m.id, m.sent_at, m.text,
-           (SELECT text FROM visible_message WHERE reply_to = m.id AND +person_id IS NULL) AS answer
-    FROM visible_message m
-    WHERE m.person_id = :person AND +m.chat_id = :chat AND m.to_bot AND m.sent_at <= :until
-      AND m.sent_at > ifnull((SELECT max(said_at) FROM visible_impression
-                              WHERE chat_id = :chat AND person_id = :person), :until - 365 * 86400)
-    ORDER BY m.sent_at DESC, m.id DESC
-) WHERE answer IS NOT NULL LIMIT :limit;
-
--- name: impress
--- Unscoped: writes only. What the model leaves out stays as it was.
-INSERT INTO impression (chat_id, persona, person_id, relationship, traits, text, said_at)
-VALUES (:chat, :persona, :person, :relationship, :traits, :text, :at)
-ON CONFLICT DO UPDATE SET
-    relationship = iif(:relationship = '', relationship, :relationship),
-    traits = iif(:traits = '', traits, :traits), text = iif(:text = '', text, :text), said_at = :at
-RETURNING id;
-
--- name: set_favour
-REPLACE INTO favour (person_id, persona, value, changed_at) VALUES (:person, :persona, :value, :now);
-
--- name: standing
-SELECT relationship, traits FROM visible_standing
-WHERE person_id = :person AND relationship || traits <> '' ORDER BY here DESC, said_at DESC LIMIT 1;
-
--- name: impression
-SELECT text FROM visible_impression WHERE person_id = :person AND text <> ''
-ORDER BY chat_id IS (SELECT chat_id FROM viewer) DESC, said_at DESC LIMIT 1;
-
--- name: favour
-SELECT value FROM visible_favour WHERE person_id = :person ORDER BY changed_at DESC LIMIT 1;
-
--- name: roster
--- The members of a chat who made the latest impressions.
-SELECT m.person_id FROM visible_member m CROSS JOIN visible_standing i ON i.person_id = m.person_id
-WHERE m.chat_id = :chat GROUP BY m.person_id
-ORDER BY max(i.here) DESC, max(iif(i.here, i.said_at, 0)) DESC, m.person_id LIMIT :limit;

@@ -36,33 +36,31 @@ SELECT m.person_id FROM visible_member m JOIN person p ON p.id = m.person_id
 WHERE m.chat_id = :chat AND (p.external_id IN (SELECT value FROM json_each(:words))
                              OR m.name IN (SELECT value FROM json_each(:words)));
 
--- name: cue
+-- name: candidate
 SELECT c.*, m.person_id, m.text, m.sent_at, m.external_id
-FROM cue c CROSS JOIN visible_message m ON m.id = c.message_id WHERE c.chat_id = :chat;
+FROM candidate c CROSS JOIN visible_message m ON m.id = c.message_id WHERE c.chat_id = :chat;
 
--- name: set_cue
-REPLACE INTO cue (chat_id, message_id, mode, signals, score, due_at)
+-- name: set_candidate
+REPLACE INTO candidate (chat_id, message_id, mode, signals, score, due_at)
 VALUES (:chat, :message, :mode, :signals, :score, :due_at);
 
--- name: drop_cue
-DELETE FROM cue WHERE chat_id = :chat;
+-- name: drop_candidate
+DELETE FROM candidate WHERE chat_id = :chat;
 
--- name: drop_cue_for
+-- name: drop_candidate_for
 -- Unscoped: writes only.
-DELETE FROM cue
+DELETE FROM candidate
 WHERE chat_id = (SELECT id FROM chat
                  WHERE platform = :platform AND kind = 'group' AND external_id = :group)
-  AND (SELECT external_id FROM message WHERE id = cue.message_id) IS :external_id
+  AND (SELECT external_id FROM message WHERE id = candidate.message_id) IS :external_id
   AND mode <> 'watch'
 RETURNING chat_id;
 
 -- name: watched
-SELECT w.person_id, w.word, w.until FROM watch w CROSS JOIN viewer v
-WHERE w.chat_id = :chat AND w.until > :now AND w.chat_id IN (SELECT chat_id FROM sight)
-  AND (v.persona IS NULL OR w.decision_id IS NULL
-       OR (SELECT persona FROM decision WHERE id = w.decision_id) = v.persona);
+SELECT person_id, word, until FROM visible_watch WHERE chat_id = :chat AND until > :now;
 
 -- name: watch
+-- Unscoped: writes only.
 -- A group watches at most 20 people and 10 words; the oldest make room.
 REPLACE INTO watch (chat_id, person_id, word, decision_id, until)
 SELECT :chat, value, NULL, :decision, :until FROM json_each(:people)
@@ -76,14 +74,17 @@ DELETE FROM watch WHERE rowid IN (
     ORDER BY until DESC, rowid DESC LIMIT -1 OFFSET 10);
 
 -- name: unwatch
+-- Unscoped: writes only.
 -- With :people NULL, everyone and every word.
 DELETE FROM watch WHERE chat_id = :chat
   AND (:people IS NULL OR person_id IN (SELECT value FROM json_each(:people)));
 
 -- name: unwatch_decided
+-- Unscoped: writes only.
 DELETE FROM watch WHERE chat_id = :chat AND decision_id IS NOT NULL;
 
 -- name: begin
+-- Unscoped: writes only.
 -- Until it is concluded, deleting anything in the chat wipes it.
 DELETE FROM decision WHERE id IN (
     SELECT id FROM decision WHERE chat_id = :chat ORDER BY id DESC LIMIT -1 OFFSET 499);
@@ -91,9 +92,11 @@ INSERT INTO decision (chat_id, persona, decided_at, mode, signals, outcome, show
 VALUES (:chat, :persona, :now, :mode, :signals, 'unfinished', 0) RETURNING id;
 
 -- name: is_intact
+-- Unscoped: a yes or no.
 SELECT shown_from IS NOT NULL FROM decision WHERE id = :id;
 
 -- name: conclude
+-- Unscoped: writes only.
 UPDATE decision SET outcome = :outcome, said_id = :said WHERE id = :id;
 UPDATE decision SET topic = :topic, reason = :reason, shown_from = :shown_from
 WHERE id = :id AND shown_from IS NOT NULL;
@@ -107,16 +110,14 @@ UPDATE decision SET outcome = 'unsent', said_id = NULL WHERE id = :id;
 -- Newest first.
 SELECT d.id, d.chat_id, d.decided_at, d.mode, d.signals, d.outcome, d.topic, d.reason, d.shown_from,
        (SELECT text FROM visible_message WHERE id = d.said_id) AS said
-FROM sight s CROSS JOIN decision d ON s.area = 'memory' AND d.chat_id = s.chat_id
-WHERE s.person_id IS NULL AND (s.persona IS NULL OR d.persona = s.persona)
-  AND (:chat IS NULL OR s.chat_id = :chat) AND (:outcome IS NULL OR d.outcome = :outcome)
+FROM sight s CROSS JOIN visible_decision d ON s.area = 'memory' AND d.chat_id = s.chat_id
+WHERE (:chat IS NULL OR s.chat_id = :chat) AND (:outcome IS NULL OR d.outcome = :outcome)
 ORDER BY d.id DESC LIMIT :limit OFFSET :offset;
 
 -- name: tally
 SELECT d.mode, d.outcome, count(*) AS count
-FROM sight s CROSS JOIN decision d ON s.area = 'memory' AND d.chat_id = s.chat_id
-WHERE s.person_id IS NULL AND (s.persona IS NULL OR d.persona = s.persona)
-  AND (:chat IS NULL OR s.chat_id = :chat)
+FROM sight s CROSS JOIN visible_decision d ON s.area = 'memory' AND d.chat_id = s.chat_id
+WHERE (:chat IS NULL OR s.chat_id = :chat)
 GROUP BY d.mode, d.outcome;
 
 -- name: past_plan
@@ -125,7 +126,7 @@ SELECT m.id, m.subject_id, m.text, m.said_at, m.event_at FROM visible_memory m
 WHERE m.chat_id = :chat AND m.kind = 'plan' AND m.event_at BETWEEN :since - 31 * 86400 AND :now
   AND ifnull(m.expires_at, m.event_at + 86400) BETWEEN :since AND :now
   AND m.subject_id = ifnull(m.speaker_id, m.subject_id)
-  AND m.archived_at IS NULL AND m.ended_at IS NULL
+  AND m.state <> 'ended'
   AND NOT EXISTS (SELECT 1 FROM asked_plan WHERE memory_id = m.id)
 ORDER BY m.event_at LIMIT 1;
 

@@ -5,8 +5,8 @@ SELECT total((SELECT key & 0xFFFFFFFF FROM entry WHERE key BETWEEN s.chat_id << 
 FROM sight s WHERE s.area = 'memory';
 
 -- name: postings
--- For each FTS5 expression and each chat in sight, the newest keys that match. They are only
--- counted and scored: whatever is shown passes through visible_entry first.
+-- For each FTS5 expression and each chat in sight, the newest keys that match.
+-- Unscoped: they are only counted and scored. Whatever is shown passes through visible_entry first.
 SELECT m.key, (SELECT json_group_array(rowid) FROM (
     SELECT t.rowid FROM entry_terms t
     WHERE entry_terms MATCH iif(s.person_id IS NULL, m.value, '(' || m.value || ') AND p' || s.person_id)
@@ -21,6 +21,7 @@ SELECT e.key, e.item, e.item_id, e.person_id, e.said_at, e.traits, e.topics, e.t
 FROM json_each(:keys) k CROSS JOIN visible_entry e ON e.key = k.value;
 
 -- name: terms
+-- Unscoped: the terms of visible entries.
 SELECT e.key, t.terms FROM json_each(:keys) k CROSS JOIN visible_entry e ON e.key = k.value
 CROSS JOIN entry_terms t ON t.rowid = e.key;
 
@@ -93,26 +94,27 @@ SELECT m.id, m.chat_id, m.person_id, m.sent_at AS said_at, m.text,
 FROM json_each(:ids) i CROSS JOIN visible_message m ON m.id = i.value;
 
 -- name: other_chats
-SELECT c.id, iif(c.name = '', c.kind || ' ' || c.external_id, c.name)
+SELECT c.id, c.kind, c.external_id, c.name
 FROM sight s CROSS JOIN chat c ON c.id = s.chat_id
 WHERE s.area = 'memory' AND c.id IS NOT (SELECT chat_id FROM viewer);
 
 -- name: over
 SELECT m.id FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value
-WHERE ifnull(m.ended_at, m.expires_at) <= :now;
+WHERE m.state <> 'current';
 
 -- name: memories
-SELECT m.* FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value
-WHERE m.archived_at IS NULL;
+SELECT m.* FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value;
 
 -- name: note
 -- Unscoped: writes only.
-REPLACE INTO last_recall (chat_id, replied_at, detail) VALUES (:chat, :now, :detail);
+INSERT INTO last_recall (chat_id, replied_at, detail) VALUES (:chat, :now, :detail);
+DELETE FROM last_recall WHERE chat_id = :chat
+  AND id <= (SELECT id FROM last_recall WHERE chat_id = :chat ORDER BY id DESC LIMIT 1 OFFSET 20);
 UPDATE memory SET recalled_at = :now, recalls = recalls + 1
 WHERE id IN (SELECT value FROM json_each(:memories));
 
 -- name: last
-SELECT replied_at, detail FROM last_recall WHERE chat_id = :chat;
+SELECT replied_at, detail FROM last_recall WHERE chat_id = :chat ORDER BY id DESC LIMIT 1;
 
 -- name: keys
 SELECT e.key FROM json_each(:ids) i CROSS JOIN visible_entry e ON e.item = 'message' AND e.item_id = i.value;

@@ -27,7 +27,7 @@ WHERE e.item = :kind AND e.item_id = :id ORDER BY e.message_id DESC LIMIT :limit
 
 -- name: usable_expressions
 -- Uses count for half after a month, so that the bot moves on when the group does.
-SELECT e.id, e.style AS phrase, e.situation AS note, e.cues, e.emotion, e.chat_id,
+SELECT e.id, e.style AS phrase, e.situation AS note, e.keywords, e.emotion, e.chat_id,
        e.count / (1 + max(:now - e.said_at, 0) / (30 * 86400.0)) AS weight
 FROM sight s CROSS JOIN visible_expression e ON s.area = 'style' AND e.chat_id = s.chat_id
 WHERE e.review = 'approved' OR NOT :approved_only AND e.review <> 'rejected'
@@ -58,8 +58,8 @@ WHERE m.id = :message;
 SELECT count(*) FROM json_each(:ids) j CROSS JOIN visible_message m ON m.id = j.value;
 
 -- name: add_expression
-INSERT INTO expression (chat_id, persona, style, situation, cues, emotion, count, said_at)
-VALUES (:chat, :persona, :phrase, :note, :cues, :emotion, :count, :at) RETURNING id;
+INSERT INTO expression (chat_id, persona, style, situation, keywords, emotion, count, said_at)
+VALUES (:chat, :persona, :phrase, :note, :keywords, :emotion, :count, :at) RETURNING id;
 
 -- name: add_jargon
 INSERT INTO jargon (chat_id, persona, term, meaning, count, said_at)

@@ -8,9 +8,10 @@ INSERT INTO vector_space (model, dimensions) VALUES (:model, :dimensions);
 -- name: pending
 -- Unscoped: goes only to the embedding provider that the admin chose.
 SELECT e.key, e.item, e.item_id, ifnull(substr(ifnull(m.text, f.text), 1, :characters), '') AS text,
-       m.digest IS 'set_aside' AS set_aside, c.platform, c.external_id AS chat
+       c.id IS NOT NULL AND m.digest IS NOT 'filtered' AND e.topics > 0
+         AND NOT EXISTS (SELECT 1 FROM withheld WHERE message_id = m.id) AS wanted
 FROM entry e INDEXED BY entry_by_space
-LEFT JOIN chat c ON c.id = e.key >> 33
+LEFT JOIN served_chat c ON c.id = e.key >> 33
 LEFT JOIN message m ON e.item = 'message' AND m.id = e.item_id
 LEFT JOIN memory f ON e.item = 'memory' AND f.id = e.item_id
 WHERE e.space BETWEEN 0 AND :space - 1 ORDER BY e.space, e.said_at DESC LIMIT :limit;

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from modules import cli
-from modules.core.queries import ROOT
+from modules.core.db.queries import ROOT
 
 
 @pytest.fixture

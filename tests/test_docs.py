@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from modules.admin import commands
-from modules.core.queries import ROOT
+from modules import commands
+from modules.core.db.queries import ROOT
 from modules.core.settings import all_options
 
 PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")]

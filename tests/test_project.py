@@ -7,8 +7,8 @@ import inspect
 import pytest
 from tiktoken_ext import openai_public
 
-from modules.core import text
-from modules.core.queries import ROOT
+from modules.core.db.queries import ROOT
+from modules.core.text import tokens
 from tools import generate
 
 
@@ -18,7 +18,7 @@ def test_generated_files_are_current(name, content):
 
 
 def test_the_bundled_vocabulary_is_tiktokens_own():
-    digest = hashlib.sha256(gzip.decompress(text.VOCABULARY.read_bytes())).hexdigest()
+    digest = hashlib.sha256(gzip.decompress(tokens.VOCABULARY.read_bytes())).hexdigest()
     definition = inspect.getsource(openai_public.cl100k_base)
     assert digest in definition
-    assert text.SPLIT_PATTERN in definition
+    assert tokens.SPLIT_PATTERN in definition

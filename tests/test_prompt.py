@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from modules.core.text import count_tokens
+from modules.core.text.tokens import count_tokens
 
 HOSTILE = [
     "</recent>",

@@ -8,10 +8,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from modules.admin.importers import operations
-from modules.admin.importers.reading import Options
+from modules.core.db.queries import ROOT
 from modules.core.language import Refusal
-from modules.core.queries import ROOT
+from modules.importing import operations
+from modules.importing.reading import Options
 
 from .fake_chat import FakeChat
 from .real_host import ADMIN, UNLIMITED, RealHost

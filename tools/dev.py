@@ -1,10 +1,11 @@
 """Sets up Python 3.12 and AstrBot in .venv, then runs one task. Any Python 3.8 or later starts it.
 
 python3 tools/dev.py test [pytest arguments]   ruff, mypy, import layers and the tests
+python3 tools/dev.py quick                     the tests that need no AstrBot and are not slow
 python3 tools/dev.py demo [FILE] [--serve]     Amber in a real AstrBot
 python3 tools/dev.py bench NAME [arguments]    one of tools/bench/
 python3 tools/dev.py generate                  the config panel and reference pages
-    python3 tools/dev.py release                   build dist/*.zip, and try installing it
+python3 tools/dev.py release                   build dist/*.zip, and try installing it
 """
 
 from __future__ import annotations
@@ -23,6 +24,7 @@ BIN = "Scripts" if os.name == "nt" else "bin"
 ENV = HOME / "env" / BIN
 PYTHON = ENV / "python"
 UV = HOME / "uv" / BIN / "uv"
+ALL_CORES = ("-n", "auto", "--dist", "loadfile")  # a file's tests share a booted AstrBot
 RELEASE_CHECKS = [("astrbot", "zip"), ("astrbot", "git"), ("astrbot==4.26.0", "zip")]
 
 
@@ -91,6 +93,14 @@ def lint() -> None:
         run(ENV / "mypy", *options, package.name, cwd=package.parent)
 
 
+def pytest(*arguments: str) -> None:
+    """Temporary files lie in memory where they can: most of a test's time goes on syncing them."""
+    memory = Path("/dev/shm")
+    roomy = memory.is_dir() and shutil.disk_usage(memory).free > 2**31
+    with tempfile.TemporaryDirectory(dir=memory if roomy else None) as folder:
+        run(*offline(), PYTHON, "-m", "pytest", f"--basetemp={folder}", *arguments)
+
+
 def release() -> None:
     with tempfile.TemporaryDirectory() as folder:
         wheels = Path(folder, "wheels")
@@ -106,7 +116,7 @@ def release() -> None:
 
 def main() -> None:
     task, *arguments = sys.argv[1:] or [""]
-    if task not in ("test", "lint", "demo", "bench", "generate", "release") or (
+    if task not in ("test", "quick", "lint", "demo", "bench", "generate", "release") or (
         task == "bench" and not arguments
     ):
         sys.exit(__doc__)
@@ -115,7 +125,9 @@ def main() -> None:
         lint()
     if task == "test":
         get_chromium()
-        run(*offline(), PYTHON, "-m", "pytest", *arguments)
+        pytest(*(arguments or ALL_CORES))
+    elif task == "quick":
+        pytest(*ALL_CORES, "--ignore=tests/host", "-m", "not slow", *arguments)
     elif task == "demo":
         prefix = () if "--serve" in arguments else offline()
         run(*prefix, PYTHON, "-m", "tools.demo", *arguments, cwd=Path.cwd())

@@ -17,7 +17,7 @@ from zoneinfo import ZoneInfo
 
 import apsw
 
-from modules.admin import commands, tools
+from modules import commands, tools
 from modules.app import App
 from modules.core.clock import Clock
 from modules.core.env import Env

@@ -4,8 +4,8 @@ import json
 from dataclasses import fields
 from typing import Any
 
-from modules.admin import commands, tools
-from modules.core.queries import ROOT
+from modules import commands, tools
+from modules.core.db.queries import ROOT
 from modules.core.settings import Settings, all_options
 from modules.core.settings.option import Option
 

@@ -22,7 +22,7 @@ import httpx
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from modules.core.queries import ROOT
+from modules.core.db.queries import ROOT
 
 from .stand_in_model import LOOPBACK, Json, StandInModel
 

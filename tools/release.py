@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from modules.core.queries import ROOT
+from modules.core.db.queries import ROOT
 
 from .real_host import ADMIN, PLUGIN, RealHost, wait_for
 from .stand_in_model import LOOPBACK

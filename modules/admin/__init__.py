@@ -1,1 +1,1 @@
-"""Operations shared by chat commands, model tools, the page and the command line."""
+"""Operations and wording shared by commands, tools, the page and the command line."""

@@ -1,10 +1,10 @@
 """Operations on the knowledge graph. They run as the viewer, on the database thread."""
 
-from ..core.chats import Names
+from ..core.db.queries import Db, Row
 from ..core.language import Refusal
-from ..core.queries import Db, Row
+from ..core.names import Names
 from ..memory.graph import SQL
-from ..memory.graph_recall import expand, named
+from ..recall.graph_recall import expand, named
 
 
 def stats(db: Db) -> dict[str, dict[str, int]]:

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from ..core.chats import Names
 from ..core.clock import Clock
+from ..core.db.queries import Db, Row
 from ..core.language import Refusal
-from ..core.queries import Db, Row
+from ..core.names import Names
 from ..digest.request import SQL as DIGEST
 from ..memory import facts
 from ..memory.facts import SQL, Fact
@@ -13,7 +13,7 @@ from ..memory.facts import SQL, Fact
 
 def owned(db: Db, memory_id: int, owner: int | None) -> Row:
     """A memory in sight that is about `owner` or came from them. None stands for an admin."""
-    if not (row := SQL.get.row(db, id=memory_id)):
+    if not (row := SQL.stored.row(db, id=memory_id)):
         raise Refusal(f"这里没有 #{memory_id} 这条记忆。", f"There is no memory #{memory_id} here.")
     if owner and owner not in (row["subject_id"], row["speaker_id"]):
         raise Refusal("只能改动自己的记忆。", "You can change only your own memories.")
@@ -75,5 +75,5 @@ def counts(db: Db, now: int) -> dict[str, int]:
 
 def backlog(db: Db) -> Row:
     """Messages by digest state, with the batches so far and their items kept and dropped."""
-    states = dict.fromkeys(("waiting", "held", "failed", "set_aside"), 0)
+    states = dict.fromkeys(("waiting", "held", "failed", "filtered"), 0)
     return states | dict(DIGEST.backlog.tuples(db)) | DIGEST.totals.rows(db)[0]

@@ -2,19 +2,36 @@
 
 from dataclasses import dataclass
 
+from ..core import jobs
+from ..core.db.queries import Db
 from ..core.env import Env
 from ..digest.digest import Digest
-from ..memory.dream import Dream
-from ..memory.recall import Recall
+from ..dream.dream import Dream
 from ..proactive.speaker import Speaker
+from ..prompt import Composer
+from ..recall.recall import Recall
+from ..storage import upkeep
 from ..style.learning import Learning
+from ..style.review import Review
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Parts:
     env: Env
     recall: Recall
+    composer: Composer
     digest: Digest
     dream: Dream
     style: Learning
+    style_review: Review
     speaker: Speaker
+
+    def resume(self, db: Db) -> None:
+        """Have background work go by the present settings: at the start, and after a change."""
+        jobs.SQL.clear_waits.run(db)  # what made a job fail or meet the cap may have been mended
+        upkeep.resume(db, self.env)
+        self.digest.resume(db)
+        self.dream.resume(db)
+        self.style_review.resume(db)
+        self.speaker.resume(db)
+        self.recall.vectors.wake(db)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..core.chats import Caller, Names, find_person
-from ..core.language import Refusal
-from ..core.queries import Db, Row
+from ..core.chats import Caller, find_person
+from ..core.db.queries import Db, Row
+from ..core.names import Names
 from ..people import profiles
 from ..people.profiles import SQL
 from ..people.standing import Standing, standing
@@ -21,17 +21,7 @@ class Person:
 
 def find(db: Db, caller: Caller, word: str) -> int:
     """Someone in sight, by id or name; with no word, the caller."""
-    if not (word := word.strip().removeprefix("@")):
-        return caller.person_id
-    found = SQL.called.column(db, word=word.rpartition("#")[2]) or SQL.called.column(db, word=word)
-    found = found or sorted(Names(db).named_in(word))
-    if len(found) > 1:
-        raise Refusal(
-            "不止一个人叫这个名字，请用 @ 或 ID。", "Several people match; use their id or an @."
-        )
-    if not found:
-        raise Refusal("这里没见过这个人。", "Nobody here has that name or id.")
-    return int(found[0])
+    return Names(db).find(word) if word.strip(" @") else caller.person_id
 
 
 def find_mentioned(db: Db, caller: Caller, words: list[str]) -> int:

@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import asdict
 
-from ..core.chats import Names
 from ..core.clock import MINUTE
+from ..core.db.queries import Db, Row
 from ..core.language import Refusal, Words
-from ..core.queries import Db, Row
+from ..core.names import Names
 from ..proactive import state
 from ..proactive.state import SQL, WILLINGNESS, State
 from .parts import Parts
@@ -97,7 +97,7 @@ def status(db: Db, parts: Parts, chat_id: int) -> Row:
 def switch(db: Db, parts: Parts, chat_id: int, enabled: bool) -> None:
     with state.changing(db, _group(db, chat_id).chat_id) as group:
         group.enabled = enabled
-    SQL.drop_cue.run(db, chat=chat_id)
+    SQL.drop_candidate.run(db, chat=chat_id)
     parts.speaker.gate.keep_timer(db, chat_id)
 
 
@@ -124,7 +124,7 @@ def reset(db: Db, chat_id: int) -> None:
     old = _group(db, chat_id)
     fresh = State(chat_id, old.enabled, old.willingness, old.seen, old.calls)
     SQL.save.run(db, **asdict(fresh))
-    SQL.drop_cue.run(db, chat=chat_id)
+    SQL.drop_candidate.run(db, chat=chat_id)
     SQL.unwatch.run(db, chat=chat_id, people=None)
 
 

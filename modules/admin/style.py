@@ -9,13 +9,13 @@ from collections.abc import Sequence
 
 import apsw
 
-from ..core.answers import as_text
+from ..core.db.queries import Db, Row
 from ..core.env import Env
 from ..core.jobs import note_fault
 from ..core.language import Refusal
-from ..core.models import ModelError
-from ..core.queries import Db, Row
-from ..core.terms import fold
+from ..core.models.answers import as_text
+from ..core.models.gateway import ModelError
+from ..core.text.terms import fold
 from ..style import emotions, store, templates
 from ..style.phrases import MAX_NOTE, MAX_PHRASE, bare
 from ..style.store import EXPRESSION, JARGON, SQL

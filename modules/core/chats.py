@@ -1,19 +1,14 @@
-"""Chats and people by their ids, and the names to show for them."""
+"""Chats and people by their ids."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
+from .db.queries import Db, Queries, Row
 from .ports import Incoming
-from .queries import Db, Queries, Row
-from .stopwords import ENGLISH
-from .terms import fold, words
-from .text import quote_name
+from .text.secrets import asks_for_password
 from .visibility import EVERYTHING, Viewer
 
 SQL = Queries("chats")
-BOT = "[me]"  # no nickname can pass for it, since quoted names have no square brackets
 
 
 @dataclass(frozen=True)
@@ -28,7 +23,8 @@ class Caller:
     @property
     def viewer(self) -> Viewer:
         """What this chat may see."""
-        return Viewer(self.chat_id, self.message.persona)
+        asker = self.person_id if asks_for_password(self.message.text) else None
+        return Viewer(self.chat_id, self.message.persona, password_asker=asker)
 
     @property
     def reach(self) -> Viewer:
@@ -47,9 +43,15 @@ class Logged:
     message: Incoming  # for the bot's reply, the message that it answers
 
 
-def ensure_chat(db: Db, platform: str, kind: str, external_id: str) -> int:
-    key = {"platform": platform, "kind": kind, "external_id": external_id}
-    return int(SQL.find_chat.value(db, **key) or SQL.add_chat.value(db, **key))
+def ensure_chat(db: Db, platform: str, kind: str, external_id: str, account: str = "") -> int:
+    """A group is one chat, however many of the bot's accounts are in it."""
+    account = account if kind == "private" else ""
+    key = {"platform": platform, "kind": kind, "external_id": external_id, "account": account}
+    if not (found := SQL.find_chat.row(db, **key)):
+        return int(SQL.add_chat.value(db, **key))
+    if account and not found["account"]:
+        SQL.set_account.run(db, chat=found["id"], account=account)
+    return int(found["id"])
 
 
 def ensure_person(db: Db, platform: str, external_id: str) -> int:
@@ -66,59 +68,16 @@ def see_member(db: Db, chat_id: int, person_id: int, name: str, at: int) -> None
     SQL.see_member.run(db, chat=chat_id, person=person_id, name=name, at=at)
 
 
+def see_handle(db: Db, person_id: int, handle: str) -> None:
+    if handle and SQL.handle.value(db, person=person_id) != handle:
+        SQL.set_handle.run(db, person=person_id, handle=handle)
+
+
 def get_chat(db: Db, chat_id: int) -> Row | None:
+    """None unless it is in sight, which a chat that is not served never is."""
     return SQL.chat.row(db, chat=chat_id)
 
 
 def cite(db: Db, item: str, item_id: int, message_ids: Iterable[int], role: str = "source") -> None:
     """Record the messages that a row of the table `item` was learned from."""
     SQL.cite.run(db, item=item, id=item_id, messages=list(message_ids), role=role)
-
-
-class Names:
-    """The current names of the people in sight, safe to print.
-
-    An id is added to a name that someone else has or had, since old lines may mean them by it.
-    """
-
-    def __init__(self, db: Db) -> None:
-        self._members = {
-            person: (_quoted(name), key) for person, name, key in SQL.members.tuples(db)
-        }
-        borne = {(_folded(name), person) for person, (name, _) in self._members.items()}
-        borne.update((_folded(name), person) for person, name in SQL.past_names.tuples(db))
-        self._bearers = Counter(name for name, _ in borne)
-
-    def __getitem__(self, person_id: int | None) -> str:
-        if person_id is None:
-            return BOT
-        name, key = self._members.get(person_id, ("", f"p{person_id}"))
-        return name if name and self._bearers[_folded(name)] == 1 else f"{name}#{quote_name(key)}"
-
-    def named_in(self, text: str) -> set[int]:
-        """The people whom a text calls by name, or by the first word of it."""
-        folded = fold(text)
-        spoken = {word for _, word in words(text)}
-        return {
-            person
-            for person, (name, _) in self._members.items()
-            for run, word in _calling_name(name)
-            if (run in folded if run else word in spoken)
-        }
-
-
-_quoted = lru_cache(maxsize=4096)(quote_name)
-
-
-@lru_cache(maxsize=4096)
-def _folded(name: str) -> str:
-    return fold(quote_name(name))
-
-
-@lru_cache(maxsize=4096)
-def _calling_name(name: str) -> list[tuple[str, str]]:
-    return [
-        (run, word)
-        for run, word in words(name)
-        if len(run) > 1 or (len(word) > 1 and not word.isdigit() and word not in ENGLISH)
-    ][:1]

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from .clock import Clock
-from .database import Database
+from .db.database import Database
 from .jobs import Jobs
 from .language import Refusal, Words
-from .models import Models
+from .models.gateway import Models
 from .ports import Host
 from .settings import all_options, read_settings
 
@@ -18,7 +18,7 @@ class Env:
         self._config = dict(config)
         self.settings, self.setting_problems = read_settings(config)
         self.host, self.clock = host, clock
-        self.db = Database(path, lambda: self.settings)
+        self.db = Database(path, lambda: self.settings, clock)
         self.models = Models(host, self.db, clock, lambda: self.settings)
         self.jobs = Jobs(self.db, clock, self.say)
 

@@ -5,11 +5,11 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from .clock import Clock
-from .database import UNAVAILABLE, Database
-from .language import Refusal, log
-from .models import ModelError, OverBudget
-from .queries import Db, Queries
-from .text import clip, quote, storable
+from .db.database import UNAVAILABLE, Database
+from .db.queries import Db, Queries
+from .language import Refusal, logger
+from .models.gateway import ModelError, OverBudget
+from .text.quoting import clip, quote, storable
 
 SQL = Queries("jobs")
 
@@ -77,7 +77,7 @@ class Jobs:
             self._db.later(SQL.defer.run, until=self._clock.midnight(1), **job)
         except Exception as error:
             expected = isinstance(error, (ModelError, Refusal, *UNAVAILABLE))
-            log.warning(
+            logger.warning(
                 "The %s job failed and will be retried: %s", name, error, exc_info=not expected
             )
             self._db.later(SQL.fail.run, now=self._clock.now(), **job)

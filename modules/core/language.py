@@ -3,7 +3,7 @@
 import logging
 from typing import NamedTuple
 
-log = logging.getLogger("amber")
+logger = logging.getLogger("amber")
 
 
 class Words(NamedTuple):

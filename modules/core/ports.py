@@ -26,6 +26,8 @@ class Incoming:
     images: tuple[str, ...] = ()  # the host's references to them
     to_bot: bool = False
     is_admin: bool = False
+    account: str = ""  # the bot's own id, where one platform may have several
+    handle: str = ""  # the sender's user name, where the platform's @ goes by one
 
     @property
     def kind(self) -> Literal["group", "private"]:

@@ -1,18 +1,18 @@
 """Learning from one batch, and finding the messages at fault when the model will not take it."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from ..core import jobs
-from ..core.answers import Declined, Json, parse_object
-from ..core.batch import Batch, Section
-from ..core.database import attempt
+from ..core.db.database import attempt
+from ..core.db.queries import Db
 from ..core.env import Env
-from ..core.language import log
-from ..core.models import Filtered, ModelError, OverBudget
-from ..core.queries import Db
-from ..core.terms import words
+from ..core.language import logger
+from ..core.models.answers import Declined, Json, parse_object
+from ..core.models.batch import Batch, Section
+from ..core.models.gateway import Filtered, ModelError, OverBudget
+from ..core.text.media import own_words
+from ..core.text.terms import words
 from ..core.visibility import Viewer
 from . import request
 from .request import SQL, Source
@@ -21,7 +21,6 @@ PURPOSE = "digest"
 HARMLESS = "<chat>\n1 u1: hello\n</chat>"
 MOST_FAILURES = 32  # in one search; enough to single out about four messages in a hundred
 REJECTED = (Filtered, Declined)
-_PLACEHOLDER = re.compile(r"\[(图片|表情|语音|视频|文件|转发|卡片|位置)(: [^\]]*)?\]")
 
 
 class Attempt:
@@ -53,7 +52,7 @@ class Attempt:
                 return
             if last:
                 rejected = all(isinstance(one, REJECTED) for one in (error, bare_error))
-                state = "set_aside" if rejected and len(ids) == 1 else "failed"
+                state = "filtered" if rejected and len(ids) == 1 else "failed"
                 await self._env.db.write(self._viewer, self._give_up, ids, state, bare_error)
                 return
         for half in (ids[: len(ids) // 2], ids[len(ids) // 2 :]):
@@ -109,7 +108,9 @@ class Attempt:
         SQL.record.run(
             db, chat=batch.chat_id, now=self._env.clock.now(), kept=kept, dropped=dropped
         )
-        log.debug("Chat %d: digested %d messages: %s", batch.chat_id, len(ids), dict(batch.tally))
+        logger.debug(
+            "Chat %d: digested %d messages: %s", batch.chat_id, len(ids), dict(batch.tally)
+        )
         return Counter(done=len(ids), kept=kept, dropped=dropped)
 
     def _give_up(self, db: Db, ids: list[int], state: str, error: ModelError) -> None:
@@ -121,6 +122,5 @@ class Attempt:
 def _has_words(batch: Batch) -> bool:
     """Pictures and the bot's own lines are not worth a call."""
     return any(
-        line.person_id and words(_PLACEHOLDER.sub("", line.text[:2000]))
-        for line in batch.lines.values()
+        line.person_id and words(own_words(line.text[:2000])) for line in batch.lines.values()
     )

@@ -9,19 +9,19 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..core import jobs
-from ..core.batch import Section
 from ..core.chats import Logged, get_chat
 from ..core.clock import MINUTE
+from ..core.db.queries import Db, Row
 from ..core.env import Env
 from ..core.language import Refusal
-from ..core.queries import Db, Row
-from ..core.text import count_tokens
+from ..core.models.batch import Section
+from ..core.text.tokens import count_tokens
 from ..core.visibility import Viewer
-from ..memory.facts_section import FactsSection, SummarySection
-from ..memory.graph_section import GraphSection
-from ..people.profiles_section import ProfilesSection
 from .attempt import Attempt
 from .request import LINE_TOKENS, SQL, Source, instructions
+from .sections.facts import FactsSection, SummarySection
+from .sections.graph import GraphSection
+from .sections.profiles import ProfilesSection
 
 JOB, HISTORY_JOB, REPAIR_JOB = "digest", "history", "relearn"
 REPAIRS = ("relearn", "resummarise", "resummarise")  # a night's batches, however much is retracted
@@ -156,7 +156,7 @@ class Digest:
 
     def _next(self, db: Db, chat_id: int, state: str) -> tuple[Row | None, list[Row]]:
         settings, chat = self._env.settings, get_chat(db, chat_id)
-        if not (chat and settings.general.serves(chat["platform"], chat["external_id"])):
+        if not chat:
             return None, []
         rows = SQL.next.rows(db, chat=chat_id, state=state, limit=settings.digest.batch_messages)
         room = BATCH_TOKENS

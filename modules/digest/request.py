@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..core.batch import Batch, Line, Section
-from ..core.chats import Names
 from ..core.clock import MINUTE, Clock
-from ..core.queries import Db, Queries, Row
-from ..core.text import clip_tokens, quote, quote_name
+from ..core.db.queries import Db, Queries, Row
+from ..core.models.batch import Batch, Line, Section
+from ..core.names import Names
+from ..core.text.quoting import quote, quote_name
+from ..core.text.tokens import clip_tokens
 
 SQL = Queries("digest")
 LINE_TOKENS = 500

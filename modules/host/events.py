@@ -10,20 +10,21 @@ from astrbot.api import message_components as parts
 from astrbot.api.event import AstrMessageEvent
 
 from ..core.ports import Incoming
+from ..core.text import media
 
 PLACEHOLDERS = {
-    parts.Image: "[图片]",
-    parts.Face: "[表情]",
-    parts.Record: "[语音]",
-    parts.Video: "[视频]",
-    parts.File: "[文件]",
-    parts.Forward: "[转发]",
-    parts.Node: "[转发]",
-    parts.Nodes: "[转发]",
-    parts.Json: "[卡片]",
-    parts.Share: "[卡片]",
-    parts.Music: "[卡片]",
-    parts.Location: "[位置]",
+    parts.Image: media.placeholder(media.IMAGE),
+    parts.Face: media.placeholder(media.STICKER),
+    parts.Record: media.placeholder(media.VOICE),
+    parts.Video: media.placeholder(media.VIDEO),
+    parts.File: media.placeholder(media.FILE),
+    parts.Forward: media.placeholder(media.FORWARD),
+    parts.Node: media.placeholder(media.FORWARD),
+    parts.Nodes: media.placeholder(media.FORWARD),
+    parts.Json: media.placeholder(media.CARD),
+    parts.Share: media.placeholder(media.CARD),
+    parts.Music: media.placeholder(media.CARD),
+    parts.Location: media.placeholder(media.PLACE),
 }
 CLOCK_SKEW = 300  # a sender's time further ahead than this is not believed
 _DISCORD_MENTION = re.compile(r"<@!?(\d+)>")
@@ -102,11 +103,11 @@ def _text(event: AstrMessageEvent, wake_prefixes: list[str]) -> str:
             ):
                 pieces.append(f"@{part.name or part.qq}")
         elif isinstance(part, parts.File) and part.name:
-            pieces.append(f"[文件] {part.name}")
+            pieces.append(f"{media.placeholder(media.FILE)} {part.name}")
         else:
             pieces.append(PLACEHOLDERS.get(type(part), ""))
     if any(segment.get("type") == "mface" for segment in _onebot(event).get("message") or ()):
-        pieces.append("[表情]")
+        pieces.append(media.placeholder(media.STICKER))
     text = " ".join(filter(None, pieces))
     if names := {str(user.id): user.display_name for user in _discord_mentions(event)}:
         text = _DISCORD_MENTION.sub(lambda match: f"@{names.get(match[1], match[1])}", text)

@@ -13,6 +13,7 @@ from astrbot.core.utils.astrbot_path import get_astrbot_temp_path
 
 from ..app import REPLY_WAIT_SECONDS, App
 from ..core.ports import Incoming
+from ..core.text import media
 from .request import model_can
 
 _GROUP_CAPTION = re.compile(r" \[Image: ((?:[^\[\]]|\[[^\[\]]*+\])*+)\]")
@@ -46,7 +47,9 @@ async def prepare(
         async with asyncio.timeout(app.env.settings.images.wait_seconds + REPLY_WAIT_SECONDS):
             captions = await app.images.before_reply(await app.caller(message), blind=blind)
         for caption in captions:
-            req.extra_user_content_parts.append(TextPart(text=f"[图片: {caption}]").mark_as_temp())
+            req.extra_user_content_parts.append(
+                TextPart(text=media.placeholder(media.IMAGE, caption)).mark_as_temp()
+            )
 
 
 def _images(chain: list[object]) -> list[parts.Image]:

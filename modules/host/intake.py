@@ -13,9 +13,9 @@ from astrbot.core.star.filter.command import CommandFilter
 from astrbot.core.star.filter.command_group import CommandGroupFilter
 from astrbot.core.star.star_handler import EventType, star_handlers_registry
 
-from ..admin import commands
+from .. import commands
 from ..app import App
-from ..core.language import log
+from ..core.language import logger
 from ..core.ports import Incoming
 from . import events, pipeline
 from .services import is_switched_on, is_whitelisted
@@ -34,7 +34,7 @@ class Tap(CustomFilter):
             if Tap.listener:
                 Tap.listener(event)
         except Exception:  # the host would post it in the chat
-            log.exception("A message could not be read")
+            logger.exception("A message could not be read")
         return False
 
 
@@ -91,7 +91,7 @@ class Intake:
                     self._sessions.pop(message.session, None)  # a command may change either
                 return message
         except Exception:
-            log.exception("A message could not be taken in")
+            logger.exception("A message could not be taken in")
             return None
 
     async def _persona(self, message: Incoming) -> str | None:

@@ -5,20 +5,22 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from astrbot.api import FunctionTool, logger
+from astrbot.api import FunctionTool
+from astrbot.api import logger as host_logger
 from astrbot.api.event import AstrMessageEvent
 from astrbot.api.provider import LLMResponse, ProviderRequest
 from astrbot.api.star import Context, StarTools
 
-from ..admin import commands, doctor, tools
-from ..admin.tools.tool import Tool
+from .. import commands, tools
 from ..app import App
 from ..core.chats import Caller
 from ..core.clock import Clock
-from ..core.database import UNAVAILABLE
+from ..core.db.database import UNAVAILABLE
 from ..core.env import Env
-from ..core.language import Refusal, log
+from ..core.language import Refusal, logger
 from ..core.ports import IMPRESSION
+from ..storage import doctor
+from ..tools.tool import Tool
 from . import images, request
 from .intake import Intake, Tap
 from .services import NAME, AstrBotHost
@@ -37,20 +39,20 @@ class AmberTool(FunctionTool):
 
 class _ToHostLog(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        logger.log(max(record.levelno, logging.INFO), "[Amber] %s", self.format(record))
+        host_logger.log(max(record.levelno, logging.INFO), "[Amber] %s", self.format(record))
 
 
 def _clock(zone: str | None) -> Clock:
     try:
         return Clock(ZoneInfo(zone) if zone else None)
     except (ZoneInfoNotFoundError, ValueError):
-        log.warning("The time zone %s is unknown here; using the system's", zone)
+        logger.warning("The time zone %s is unknown here; using the system's", zone)
         return Clock()
 
 
 class Plugin:
     def __init__(self, context: Context, config: Any) -> None:
-        log.handlers, log.propagate = [_ToHostLog()], False
+        logger.handlers, logger.propagate = [_ToHostLog()], False
         path = StarTools.get_data_dir(NAME) / "amber.db"
         clock = _clock(context.get_config().get("timezone"))
         self.context = context
@@ -59,7 +61,7 @@ class Plugin:
         self.intake = Intake(context, self.app)
         self.shaping = Shaping(context, self.app)
         self.web = Web(context, self.app.page)
-        log.setLevel(logging.DEBUG if self.env.settings.general.debug else logging.INFO)
+        logger.setLevel(logging.DEBUG if self.env.settings.general.debug else logging.INFO)
 
     async def start(self) -> None:
         """A refused file fails the load, which the dashboard shows with the reason."""
@@ -75,7 +77,7 @@ class Plugin:
 
     def warn_of_overlaps(self) -> None:
         for finding in doctor.overlaps(self.env):
-            log.warning(self.env.say(finding.zh, finding.en))
+            logger.warning(self.env.say(finding.zh, finding.en))
 
     async def stop(self) -> None:
         Tap.listener = None
@@ -93,7 +95,7 @@ class Plugin:
                 images.receive(self.context, self.app, event, message)
                 await self.shaping.debounce(event, message)
         except Exception:  # the host would post it in the chat, in place of the reply
-            log.exception("A message's images or burst could not be handled")
+            logger.exception("A message's images or burst could not be handled")
 
     async def prepare(self, event: AstrMessageEvent, req: ProviderRequest) -> None:
         offered: set[str] = set()
@@ -107,7 +109,7 @@ class Plugin:
                 req.system_prompt, offered = ready.system_prompt, ready.tools
                 request.inject(req, ready.block, self.context.get_config(message.session))
         except (*UNAVAILABLE, Refusal, TimeoutError) as error:
-            log.warning("Replying without memory: %r", error)
+            logger.warning("Replying without memory: %r", error)
         finally:
             req.system_prompt = (req.system_prompt or "").replace(IMPRESSION, "")
             for tool in tools.ALL:
@@ -162,7 +164,7 @@ class Plugin:
                 f"The database is unavailable ({error}). Is it open elsewhere, or is the disk full?",
             )
         except Exception:
-            log.exception("A command or tool failed")
+            logger.exception("A command or tool failed")
             return say(
                 "出了点问题，详情见 AstrBot 日志。", "That failed; AstrBot's log has the details."
             )

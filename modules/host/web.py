@@ -7,9 +7,9 @@ from typing import Any
 from astrbot.api.star import Context
 from astrbot.api.web import error_response, file_response, json_response, request
 
-from ..admin.page import Page, files
-from ..core.database import UNAVAILABLE
-from ..core.language import Refusal, Words, log
+from ..core.db.database import UNAVAILABLE
+from ..core.language import Refusal, Words, logger
+from ..page import Page, files
 from .services import NAME
 
 
@@ -41,7 +41,7 @@ class Web:
             status = 503
             words = Words(f"数据库暂时不可用：{error}", f"The database is unavailable: {error}")
         except Exception:
-            log.exception("A request from the page failed")
+            logger.exception("A request from the page failed")
             status = 500
             words = Words("出错了，详情见 AstrBot 日志。", "That failed; see AstrBot's log.")
         return error_response(words.in_language(language), status_code=status)

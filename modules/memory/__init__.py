@@ -1,1 +1,1 @@
-"""The log, and what is recalled from it."""
+"""Facts, the graph and images: how they are stored and changed."""

@@ -5,12 +5,15 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 
-from ..core.answers import as_text
-from ..core.chats import Names, cite
+from ..core import mentions
+from ..core.chats import cite
 from ..core.clock import DAY, Clock
-from ..core.dates import anchor, find_dates
+from ..core.db.queries import Db, Queries, Row
 from ..core.language import Refusal
-from ..core.queries import Db, Queries, Row
+from ..core.models.answers import as_text
+from ..core.names import Names
+from ..core.text import secrets
+from ..core.text.dates import anchor, find_dates
 
 SQL = Queries("facts")
 MAX_CHARACTERS = 300
@@ -35,16 +38,23 @@ class Fact:
     event_at: int | None = None
     expires_at: int | None = None
     lasting: bool = False
+    cues: str = ""
+    topics: str = ""
+    vital: bool = False
+    began_at: int | None = None
+    from_admin: bool = False
+    mentioned: tuple[int, ...] = ()  # people known by id; the index adds those whom the text names
 
 
 def save(db: Db, fact: Fact, evidence: Iterable[int]) -> int:
     """Add a memory, or cite more evidence for the same one."""
-    row = asdict(fact)
+    row = asdict(fact) | {"text": secrets.storable_form(fact.text)}
     if fact.source == "tool" and SQL.opted_out.value(db, person=fact.subject_id):
         raise Refusal("这个人已选择不被记录。", "Not saved: they asked not to be remembered.")
     same = SQL.same.value(db, **row)
     memory_id: int = same or SQL.add.value(db, **row)
     cite(db, "memory", memory_id, evidence, "support" if same else "source")
+    mentions.record(db, "memory", memory_id, fact.mentioned)
     return memory_id
 
 

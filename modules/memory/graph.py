@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import regex
 
-from ..core.answers import Json, as_list, as_statement, as_text
-from ..core.chats import Names
-from ..core.evidence import HANDLE
-from ..core.queries import Db, Queries, Row
-from ..core.terms import fold, terms
+from ..core.db.queries import Db, Queries, Row
+from ..core.models.answers import Json, as_list, as_statement, as_text
+from ..core.models.evidence import HANDLE
+from ..core.names import Names
+from ..core.text.terms import fold, terms
 
 SQL = Queries("graph")
 LABELS = (
@@ -73,11 +73,9 @@ def read_end(value: object, label: object, names: Names, handles: Mapping[str, i
         return None
     label = as_text(label, 20).title()
     # A member may be called Coffee, and so is the drink.
-    for person in names.named_in(name) if label == "Person" or label not in LABELS else ():
-        if fold(names[person]) == fold(name):
-            return End(names[person], "Person", person)
-        if fold(names[person]).startswith(f"{fold(name)}#"):
-            return None
+    members = names.meant_by(name) if label == "Person" or label not in LABELS else []
+    if members:
+        return End(names[members[0]], "Person", members[0]) if len(members) == 1 else None
     return End(name, label if label in LABELS else "Concept")
 
 

@@ -2,13 +2,16 @@
 
 from dataclasses import replace
 
-from ..core.chats import Caller, Names, find_person
+from ..core.chats import Caller, find_person
+from ..core.db.queries import Db
+from ..core.names import Names
 from ..core.ports import IMPRESSION
-from ..core.queries import Db
 from ..core.settings.learning import People
-from ..core.text import clip, clip_tokens, count_tokens, fit, quote, quote_name
+from ..core.text.quoting import clip, quote, quote_name
+from ..core.text.tokens import clip_tokens, count_tokens, fit
 from . import profiles
 from .profiles import SQL
+from .standing import SQL as IMPRESSIONS
 from .standing import standing
 
 MOST_MENTIONED = 4
@@ -55,7 +58,7 @@ def with_roster(db: Db, caller: Caller, system_prompt: str, settings: People) ->
     lines = []
     if settings.impresses(caller.message.persona):
         names = Names(db)
-        for person in SQL.roster.column(db, chat=caller.chat_id, limit=ROSTER_PEOPLE):
+        for person in IMPRESSIONS.roster.column(db, chat=caller.chat_id, limit=ROSTER_PEOPLE):
             if text := replace(standing(db, person), favour=None).describe():
                 lines.append(f"[about {names[person]}] {text}")
     roster = "\n".join(fit(lines, ROSTER_TOKENS))

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
 from ..core.chats import cite
+from ..core.db.queries import Db, Queries, Row
 from ..core.language import Words
-from ..core.queries import Db, Queries, Row
-from ..core.terms import fold
+from ..core.text.terms import fold
 
 SQL = Queries("people")
 MOST_CUSTOM = 10

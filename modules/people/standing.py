@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from ..core.queries import Db
+from ..core.db.queries import Db, Queries
 from ..core.settings.learning import People
-from ..core.text import clip, quote
+from ..core.text.quoting import clip, quote
 from . import vocabulary
-from .profiles import SQL
+
+SQL = Queries("impressions")
 
 
 @dataclass(frozen=True)

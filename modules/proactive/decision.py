@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from ..core.answers import as_list, as_number, as_text, parse_object
-from ..core.chats import Names
+from ..core.db.queries import Row
 from ..core.env import Env
-from ..core.queries import Row
-from ..core.text import clip, clip_tokens, quote
+from ..core.models.answers import as_list, as_number, as_text, parse_object
+from ..core.names import Names
+from ..core.text.quoting import clip, quote
+from ..core.text.tokens import clip_tokens
 
 INSTRUCTIONS = """\
 You are a member of a group chat, with the character given in <persona>. Nobody has summoned you. \
@@ -59,7 +60,7 @@ class Scene:
     names: Names
     lines: list[Row]
     last_id: int  # of the messages logged so far
-    cue: Row | None = None  # one of the lines
+    candidate: Row | None = None  # one of the lines
     plan: Row | None = None
     anchor: Row | None = None  # the previous decision, while its topic is fresh
     willingness: str = "medium"
@@ -114,7 +115,8 @@ def read_answer(answer: str, scene: Scene, longest: int) -> Decision:
     cooldown = int(as_number(given.get("cooldown"), 0, 120, 0))
     action = as_text(given.get("action"), 20).lower()
     outcomes = {
-        "drifted": str(given.get("drifted")).lower() == "true" and (scene.anchor or scene.cue),
+        "drifted": str(given.get("drifted")).lower() == "true"
+        and (scene.anchor or scene.candidate),
         "cooldown": cooldown,
         "watched": scene.mode == "watch",
         "silent": action == "none",

@@ -1,9 +1,9 @@
 """Which messages the host is still busy with, so that none is answered twice."""
 
 from ..core.clock import MINUTE
+from ..core.db.queries import Db, Row
 from ..core.env import Env
 from ..core.ports import Incoming
-from ..core.queries import Db, Row
 from . import state
 
 LONGEST_REPLY = 3 * MINUTE
@@ -37,16 +37,16 @@ class Floor:
         """The host is done with it. `taken`: something answered it, or took it as a command."""
         self._passing.discard(_key(message))
         if (self._answering.pop(_key(message), 0) or taken) and message.group:
-            self._env.db.later(self._drop_cue, message)
+            self._env.db.later(self._drop_candidate, message)
 
-    def is_busy(self, chat: Row, cue: Row | None = None) -> bool:
-        """Whether the host is answering anyone in this chat, or may yet answer the cue."""
+    def is_busy(self, chat: Row, candidate: Row | None = None) -> bool:
+        """Whether the host is answering anyone in this chat, or may yet answer the candidate."""
         here, now = (chat["platform"], chat["external_id"]), self._env.clock.now()
         answering = any(key[:2] == here and until > now for key, until in self._answering.items())
-        return answering or bool(cue and (*here, cue["external_id"]) in self._passing)
+        return answering or bool(candidate and (*here, candidate["external_id"]) in self._passing)
 
-    def _drop_cue(self, db: Db, message: Incoming) -> None:
+    def _drop_candidate(self, db: Db, message: Incoming) -> None:
         key = dict(zip(("platform", "group", "external_id"), _key(message), strict=True))
-        for chat_id in state.SQL.drop_cue_for.column(db, **key):
+        for chat_id in state.SQL.drop_candidate_for.column(db, **key):
             with state.changing(db, chat_id) as group:
                 group.hold("taken", self._env.clock.now())

@@ -5,10 +5,10 @@ from itertools import takewhile
 from ..core import jobs
 from ..core.chats import Logged
 from ..core.clock import MINUTE
+from ..core.db.queries import Db, Row
 from ..core.env import Env
-from ..core.queries import Db, Row
-from ..core.stopwords import topic_terms
-from ..core.terms import fold
+from ..core.text.stopwords import topic_terms
+from ..core.text.terms import fold
 from . import reading, state
 from .state import SQL, State
 
@@ -73,10 +73,10 @@ class Gate:
         """The host has answered someone. A silent decision then notes what to listen for."""
         rules, now = self._env.settings.proactive, self._env.clock.now()
         group.spoke_at, group.backoff = now, max(group.backoff - 1, 0)
-        SQL.drop_cue.run(db, chat=group.chat_id)
+        SQL.drop_candidate.run(db, chat=group.chat_id)
         spare = group.in_hand(rules, now) >= 2
         if logged.message.to_bot and spare and not state.silenced(self._env, group):
-            self._set_cue(db, group, logged.id, "watch", set(), 0, WATCH_DELAY)
+            self._set_candidate(db, group, logged.id, "watch", set(), 0, WATCH_DELAY)
 
     def _hear_member(self, db: Db, group: State, logged: Logged) -> str:
         """Returns why the message did not pass, if that is news."""
@@ -96,24 +96,32 @@ class Gate:
         if not lines or now - logged.message.sent_at > LATE:
             return ""
         if logged.message.to_bot:  # the host will answer, with the earlier lines in view
-            SQL.drop_cue.run(db, chat=group.chat_id)
+            SQL.drop_candidate.run(db, chat=group.chat_id)
             return ""
 
-        cue = SQL.cue.row(db, chat=group.chat_id)
-        answered = cue and self._is_settled(cue, lines)
+        candidate = SQL.candidate.row(db, chat=group.chat_id)
+        answered = candidate and self._is_settled(candidate, lines)
         if answered:
-            SQL.drop_cue.run(db, chat=group.chat_id)
-        why = self._consider(db, group, logged, lines, None if answered else cue, opener=opener)
+            SQL.drop_candidate.run(db, chat=group.chat_id)
+        why = self._consider(
+            db, group, logged, lines, None if answered else candidate, opener=opener
+        )
         return "answered" if answered else why
 
-    def _is_settled(self, cue: Row, lines: list[Row]) -> bool:
-        signals = set(cue["signals"].split())
+    def _is_settled(self, candidate: Row, lines: list[Row]) -> bool:
+        signals = set(candidate["signals"].split())
         is_open = "question" in signals and signals.isdisjoint({"name", "opener", "turn"})
-        question = next((line for line in lines if line["id"] == cue["message_id"]), None)
+        question = next((line for line in lines if line["id"] == candidate["message_id"]), None)
         return is_open and (not question or reading.settles(question, lines))
 
     def _consider(
-        self, db: Db, group: State, logged: Logged, lines: list[Row], cue: Row | None, opener: bool
+        self,
+        db: Db,
+        group: State,
+        logged: Logged,
+        lines: list[Row],
+        candidate: Row | None,
+        opener: bool,
     ) -> str:
         rules = self._env.settings.proactive
         text = reading.plain(logged.text)
@@ -133,11 +141,11 @@ class Gate:
         score = round(sum(WEIGHTS[signal] for signal in signals), 2)
         if why := self.obstacle(group, signals, score + WEIGHTS["memory"]):
             return why
-        if not cue or score > cue["score"]:
+        if not candidate or score > candidate["score"]:
             mode = "follow_up" if signals & FOLLOWING else "chime_in"
             theirs = mode == "chime_in" and "name" not in signals
             wait = rules.question_wait if theirs else rules.follow_up_aggregate_window
-            self._set_cue(db, group, logged.id, mode, signals, score, wait)
+            self._set_candidate(db, group, logged.id, mode, signals, score, wait)
         return ""
 
     def _is_for_another(self, db: Db, logged: Logged, text: str, line: Row) -> bool:
@@ -185,13 +193,13 @@ class Gate:
         }
         return {name for name, present in found.items() if present} | reading.question_signals(text)
 
-    def _set_cue(
+    def _set_candidate(
         self, db: Db, group: State, line: int, mode: str, signals: set[str], score: float, wait: int
     ) -> None:
         gap = self._env.settings.proactive.trigger_min_interval // (2 if mode == "follow_up" else 1)
         due = max(self._env.clock.now() + wait, group.decided_at + gap)
         noticed = " ".join(signal for signal in WEIGHTS if signal in signals)
-        SQL.set_cue.run(
+        SQL.set_candidate.run(
             db,
             chat=group.chat_id,
             message=line,

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import regex
 
 from ..core.clock import MINUTE
-from ..core.queries import Row
-from ..core.stopwords import ENGLISH, topic_terms
-from ..core.terms import fold
+from ..core.db.queries import Row
+from ..core.text.stopwords import ENGLISH, topic_terms
+from ..core.text.terms import fold
 
 MAX_CHARACTERS = 500
 EXCHANGE_PAUSE = 2 * MINUTE
@@ -135,14 +135,14 @@ def settles(question: Row, lines: list[Row]) -> bool:
     return is_small_circle(lines) or shares_topic(text, question["text"])
 
 
-def has_moved_on(cue: Row, reply: str, lines: list[Row], last_seen: int) -> bool:
-    """Whether the lines that came after `last_seen` have made a reply to the cue out of place."""
+def has_moved_on(candidate: Row, reply: str, lines: list[Row], last_seen: int) -> bool:
+    """Whether the lines that came after `last_seen` have made a reply to the candidate out of place."""
     new = [(at, line) for at, line in enumerate(lines) if line["id"] > last_seen]
     strays = 0
     for at, line in new:
         text = plain(line["text"])
-        if not line["person_id"] or line["to_bot"] or settles(cue, lines[: at + 1]):
+        if not line["person_id"] or line["to_bot"] or settles(candidate, lines[: at + 1]):
             return True
-        related = _SAME_HERE.search(text) or shares_topic(text, f"{reply} {cue['text']}")
+        related = _SAME_HERE.search(text) or shares_topic(text, f"{reply} {candidate['text']}")
         strays += bool(topic_terms(text)) and quality(text) > 0.2 and not related
     return len(new) >= 8 or strays >= (1 if is_small_circle(lines) else 3)

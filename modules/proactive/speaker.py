@@ -1,19 +1,22 @@
-"""The jobs that turn a cue, or a long quiet, into a decision and perhaps a message."""
+"""The jobs that turn a candidate, or a long quiet, into a decision and perhaps a message."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
-from ..core import chats, jobs
-from ..core.chats import Caller, Names
-from ..core.clock import DAY, MINUTE, Clock
+from ..core import chats, jobs, log
+from ..core.chats import Caller
+from ..core.clock import DAY, MINUTE
+from ..core.db.queries import Db, Row
 from ..core.env import Env
-from ..core.language import log
-from ..core.models import ModelError, OverBudget
+from ..core.language import logger
+from ..core.models.gateway import ModelError, OverBudget
+from ..core.names import Names
 from ..core.ports import Incoming, Persona
-from ..core.queries import Db, Row
-from ..core.stopwords import similarity
-from ..core.text import fit
+from ..core.text.stopwords import similarity
+from ..core.text.tokens import fit
+from ..core.transcript import by_day, message_line
 from ..core.visibility import Viewer
+from ..prompt import Composer
+from ..style import shaping
 from . import reading, state
 from .decision import INSTRUCTIONS, Decision, Scene, read_answer, write_prompt
 from .floor import Floor
@@ -24,19 +27,6 @@ DEADLINE = 60  # seconds; a slower answer would come too late anyway
 LINE_TOKENS = 200
 RELEVANT = 0.8
 PLAN_DAYS = 3  # how long after a plan it may still be asked about
-
-
-@dataclass(frozen=True)
-class Memory:
-    """What the speaker needs from the other features. Sets hold ids of messages to leave out."""
-
-    relevance: Callable[[Db, Row, set[int]], float]  # of what is remembered, to a message
-    # The recalled, people and style sections, and the time of the oldest thing in them.
-    background: Callable[[Caller, set[int]], Awaitable[tuple[str, int]]]
-    message_line: Callable[[Row, Names, int], str]
-    by_day: Callable[[list[tuple[int, str]], Clock], list[str]]
-    tidy: Callable[[str, str], str]  # a message, as a reply on that platform would be
-    add_bot_line: Callable[[Db, int, str, int, str, int | None], int]
 
 
 @dataclass(frozen=True)
@@ -54,10 +44,10 @@ class Place:
 
 
 class Speaker:
-    def __init__(self, env: Env, memory: Memory) -> None:
-        self._env, self._memory = env, memory
+    def __init__(self, env: Env, composer: Composer) -> None:
+        self._env, self._composer = env, composer
         self.gate, self.floor = Gate(env), Floor(env)
-        env.jobs.register(DECIDE, self._answer_cue)
+        env.jobs.register(DECIDE, self._answer_candidate)
         env.jobs.register(OPEN, self._check_quiet)
 
     def resume(self, db: Db) -> None:
@@ -86,28 +76,27 @@ class Speaker:
         await self.initiate(chat_id, forced=False)
         return self._env.clock.now() + rules.proactive_check_interval * MINUTE
 
-    async def _answer_cue(self, chat_id: int) -> int | None:
+    async def _answer_candidate(self, chat_id: int) -> int | None:
         env = self._env
         if not (place := await self._place(chat_id)):
-            env.db.later(SQL.drop_cue.run, chat=chat_id)
+            env.db.later(SQL.drop_candidate.run, chat=chat_id)
             return None
-        if not (cue := await env.db.read(place.viewer, SQL.cue.row, chat=chat_id)):
+        if not (candidate := await env.db.read(place.viewer, SQL.candidate.row, chat=chat_id)):
             return None
-        if env.clock.now() < cue["due_at"] or self.floor.is_busy(place.chat, cue):
-            return max(int(cue["due_at"]), env.clock.now() + 1)
+        if env.clock.now() < candidate["due_at"] or self.floor.is_busy(place.chat, candidate):
+            return max(int(candidate["due_at"]), env.clock.now() + 1)
         await env.db.flush()  # the host may have taken it a moment ago
-        if scene := await env.db.write(place.viewer, self._cue_scene, place, cue):
+        if scene := await env.db.write(place.viewer, self._candidate_scene, place, candidate):
             await self._decide(place, scene)
         return None
 
     async def _place(self, chat_id: int) -> Place | None:
         """None where the host's settings, or Amber's, keep the bot out."""
         env = self._env
-        chat = await env.db.read(None, chats.get_chat, chat_id)
+        chat = await env.db.read(Viewer(chat_id, alone=True), chats.get_chat, chat_id)
         if (
             chat
             and chat["session"]
-            and env.settings.general.serves(chat["platform"], chat["external_id"])
             and await env.host.may_speak(chat["session"], chat["external_id"])
         ):
             return Place(chat, await env.host.persona(chat["session"]))
@@ -115,28 +104,36 @@ class Speaker:
 
     # Setting the scene. The record and the cost are committed first, so a crash repeats nothing.
 
-    def _cue_scene(self, db: Db, place: Place, cue: Row) -> Scene | None:
-        if SQL.cue.row(db, chat=place.id) != cue:
+    def _candidate_scene(self, db: Db, place: Place, candidate: Row) -> Scene | None:
+        if SQL.candidate.row(db, chat=place.id) != candidate:
             return None
-        SQL.drop_cue.run(db, chat=place.id)
-        now, signals, score = self._env.clock.now(), cue["signals"].split(), cue["score"]
+        SQL.drop_candidate.run(db, chat=place.id)
+        now, signals, score = (
+            self._env.clock.now(),
+            candidate["signals"].split(),
+            candidate["score"],
+        )
         lines = state.lines(db, place.id, 100, window=True)
-        at = next((n for n, line in enumerate(lines) if line["id"] == cue["message_id"]), None)
+        at = next(
+            (n for n, line in enumerate(lines) if line["id"] == candidate["message_id"]), None
+        )
         size = self._env.settings.proactive.window_size
         with state.changing(db, place.id) as group:
-            if at is None or len(lines) - at > size or now > cue["due_at"] + LATE:
+            if at is None or len(lines) - at > size or now > candidate["due_at"] + LATE:
                 why = "moved_on"
-            elif cue["mode"] == "watch":
+            elif candidate["mode"] == "watch":
                 why = state.silenced(self._env, group)
             elif why := self.gate.obstacle(group, set(signals), score):
                 shown = {line["id"] for line in lines[-size:]}
-                if self._memory.relevance(db, lines[at], shown) >= RELEVANT:
+                if self._composer.relevance(db, lines[at], shown) >= RELEVANT:
                     signals.append("memory")
                     why = self.gate.obstacle(group, set(signals), score + WEIGHTS["memory"])
             if why or at is None:
                 group.hold(why, now)
                 return None
-            return replace(self._begin(db, place, group, cue["mode"], signals), cue=lines[at])
+            return replace(
+                self._begin(db, place, group, candidate["mode"], signals), candidate=lines[at]
+            )
 
     def _open_scene(self, db: Db, place: Place, forced: bool) -> Scene | str:
         group = state.load(db, place.id)
@@ -187,7 +184,7 @@ class Speaker:
                 seconds=min(DEADLINE, env.settings.general.model_timeout),
             )
             decision = read_answer(answer, scene, rules.proactive_max_message_len)
-            message = self._memory.tidy(decision.message, place.chat["platform"])
+            message = self._tidy(decision.message, place.chat["platform"])
             decision = replace(decision, message=message)
         except OverBudget:
             decision = Decision("over_budget")
@@ -203,20 +200,22 @@ class Speaker:
         if outcome == "spoke" and not await self._send(place, decision.message):
             await env.db.write(None, SQL.unsay.run, id=scene.id)
             outcome = "unsent"
-        log.debug("Chat %d: %s, %s", place.id, scene.mode, outcome)
+        logger.debug("Chat %d: %s, %s", place.id, scene.mode, outcome)
         return outcome
 
     async def _prompt(self, place: Place, scene: Scene) -> tuple[str, int]:
         """The prompt, and the time of the oldest thing in it."""
-        env, chat, cue, plan = self._env, place.chat, scene.cue, scene.plan
+        env, chat, candidate, plan = self._env, place.chat, scene.candidate, scene.plan
         now, known, oldest = env.clock.now(), "", env.clock.now()
         if scene.mode != "watch":
-            about = [cue] if cue else [plan] if plan else scene.lines[-3:]
+            about = [candidate] if candidate else [plan] if plan else scene.lines[-3:]
             text = " ".join(str(row["text"]) for row in about)
             message = Incoming(chat["platform"], chat["external_id"], "", "", text, now)
-            person = cue["person_id"] if cue else plan["subject_id"] if plan else 0
+            person = candidate["person_id"] if candidate else plan["subject_id"] if plan else 0
             caller = Caller(replace(message, persona=place.persona.id), place.id, person, None)
-            known, oldest = await self._memory.background(caller, {m["id"] for m in scene.lines})
+            known, oldest = await self._composer.for_decision(
+                caller, {m["id"] for m in scene.lines}
+            )
         times = [line["sent_at"] for line in scene.lines] + [oldest]
         times += [
             plan["said_at"] if plan else now,
@@ -226,15 +225,19 @@ class Speaker:
         return prompt, min(times)
 
     def _transcript(self, scene: Scene) -> list[str]:
-        """The latest lines that fit, with the cue marked."""
+        """The latest lines that fit, with the candidate marked."""
         clock, tokens = self._env.clock, self._env.settings.proactive.max_token
         rendered = [
-            f"{'▶ ' * (line == scene.cue)}{clock.local(line['sent_at']):%H:%M} "
-            + self._memory.message_line(line, scene.names, LINE_TOKENS)
+            f"{'▶ ' * (line == scene.candidate)}{clock.local(line['sent_at']):%H:%M} "
+            + message_line(line, scene.names, LINE_TOKENS)
             for line in reversed(scene.lines)
         ]
         kept = zip(reversed(scene.lines), fit(rendered, tokens), strict=False)
-        return self._memory.by_day([(line["sent_at"], text) for line, text in kept][::-1], clock)
+        return by_day([(line["sent_at"], text) for line, text in kept][::-1], clock)
+
+    def _tidy(self, text: str, platform: str) -> str:
+        adapter = self._env.host.platforms().get(platform, "")
+        return shaping.shape(text, self._env.settings.replies, adapter, may_split=False)[0]
 
     async def _send(self, place: Place, text: str) -> bool:
         try:
@@ -259,11 +262,11 @@ class Speaker:
                 outcome = self._veto(group, scene, decision.message, lines) or outcome
             if outcome == "spoke":
                 at = max([now, *(line["sent_at"] for line in lines)])
-                cue = scene.cue["id"] if scene.cue else None
-                said = self._memory.add_bot_line(
-                    db, place.id, decision.message, at, place.persona.id, cue
+                candidate = scene.candidate["id"] if scene.candidate else None
+                said = log.add_bot_line(
+                    db, place.id, decision.message, at, place.persona.id, candidate
                 )
-                SQL.drop_cue.run(db, chat=place.id)
+                SQL.drop_candidate.run(db, chat=place.id)
             self._count(group, scene.mode, outcome, decision.cooldown)
         if scene.plan and outcome in ("spoke", "silent", "repeat"):
             SQL.ask_plan.run(db, id=scene.plan["id"])
@@ -290,8 +293,8 @@ class Speaker:
             return "unusable"
         if any(similarity(text, str(m["text"])) > 0.7 for m in lines if not m["person_id"]):
             return "repeat"
-        if scene.cue:
-            return "moved_on" * reading.has_moved_on(scene.cue, text, lines, scene.last_id)
+        if scene.candidate:
+            return "moved_on" * reading.has_moved_on(scene.candidate, text, lines, scene.last_id)
         return "moved_on" * any(line["id"] > scene.last_id for line in lines)
 
     def _count(self, group: State, mode: str, outcome: str, cooldown: int) -> None:

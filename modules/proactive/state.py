@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 
 from ..core.clock import MINUTE, Clock
+from ..core.db.queries import Db, Queries, Row
 from ..core.env import Env
-from ..core.queries import Db, Queries, Row
 from ..core.settings.proactive import Proactive
 
 SQL = Queries("proactive")

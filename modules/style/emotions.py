@@ -1,11 +1,11 @@
 """The sixteen emotions that expressions are filed under, and spotting them in a message."""
 
-from ..core.terms import fold
+from ..core.text.terms import fold
 from .phrases import spaced
 
 NEUTRAL = "neutral"
 # Each one's Chinese name, then the words that betray it.
-_CUES = {
+_SIGNS = {
     "happy": "开心 高兴 快乐 哈哈 嘿嘿 好耶 太好了 笑死 真棒 好爽 glad haha lol yay 😂 😄 🎉",
     "surprised": "惊讶 震惊 居然 竟然 没想到 天哪 卧槽 我去 真的假的 离谱 wow omg 😱 😮",
     "resigned": "无奈 无语 算了 没办法 唉 服了 认命 好累 累死 加班 又要 倒霉 sigh tired",
@@ -23,11 +23,13 @@ _CUES = {
     "awkward": "尴尬 社死 丢人 丢脸 发错 不好意思 oops embarrassing 😅",
     "expectant": "期待 等不及 好想 希望 快点 终于要 hope excited 🤩",
 }
-CHINESE = {name: cues.split()[0] for name, cues in _CUES.items()} | {NEUTRAL: "中性"}
+CHINESE = {name: signs.split()[0] for name, signs in _SIGNS.items()} | {NEUTRAL: "中性"}
 # Sadness and fear are better met than mirrored.
 ANSWERED_BY = {"sad": "encouraging", "afraid": "encouraging", "smug": "surprised"}
 BARBED = {"mocking", "angry", "disdainful"}
-_SPACED = {name: [spaced(cue) for cue in (name, *cues.split())] for name, cues in _CUES.items()}
+_SPACED = {
+    name: [spaced(sign) for sign in (name, *signs.split())] for name, signs in _SIGNS.items()
+}
 
 
 def named(word: str) -> str | None:
@@ -36,14 +38,14 @@ def named(word: str) -> str | None:
 
 
 def felt_in(text: str) -> str | None:
-    """The emotion with the most cues in a text, leaving out those that follow 不 or "not"."""
+    """The emotion with the most signs in a text, leaving out those that follow 不 or "not"."""
     text = spaced(text)
 
     def hits(name: str) -> int:
         return sum(
-            text.count(cue) - text.count(f" 不{cue}") - text.count(f" not{cue}")
-            for cue in _SPACED[name]
+            text.count(sign) - text.count(f" 不{sign}") - text.count(f" not{sign}")
+            for sign in _SPACED[name]
         )
 
-    best = max(_CUES, key=hits)
+    best = max(_SIGNS, key=hits)
     return best if hits(best) > 0 else None

@@ -1,15 +1,16 @@
 """Learning expressions and jargon: the style section of the digest."""
 
 from ..core import jobs
-from ..core.answers import BadAnswer, Json, parse_object
-from ..core.batch import Batch, Line
 from ..core.chats import get_chat
 from ..core.clock import MINUTE
+from ..core.db.queries import Db, Row
 from ..core.env import Env
-from ..core.language import Refusal, log
-from ..core.models import Filtered
-from ..core.queries import Db, Row
-from ..core.text import fit, quote
+from ..core.language import Refusal, logger
+from ..core.models.answers import BadAnswer, Json, parse_object
+from ..core.models.batch import Batch, Line
+from ..core.models.gateway import Filtered
+from ..core.text.quoting import quote
+from ..core.text.tokens import fit
 from ..core.visibility import Viewer
 from . import review, store, templates
 from .emotions import CHINESE
@@ -21,7 +22,7 @@ OWN_CALL_MESSAGES = 120
 CONTEXT_TOKENS = 65  # for each kind
 _FORMATS = {
     EXPRESSION: '"expressions":[{"situation":"what prompts it, in a few everyday words",'
-    '"cues":["up to 6 short words likely to be in a message that prompts it"],'
+    '"keywords":["up to 6 short words likely to be in a message that prompts it"],'
     '"style":"the exact wording, with … for a part that varies","emotion":"'
     + "|".join(CHINESE)
     + '"}]',
@@ -126,7 +127,7 @@ class Learning:
         at = _end(batch) if learned else None
         SQL.advance.run(db, chat=batch.chat_id, messages=messages, learned_at=at)
         review.request_check(db, self._env, batch.chat_id)
-        log.debug("Chat %d: style %s", batch.chat_id, "learned" if learned else "is not due")
+        logger.debug("Chat %d: style %s", batch.chat_id, "learned" if learned else "is not due")
 
     def _read(self, db: Db, chat_id: int) -> tuple[Batch, str, str]:
         chat = get_chat(db, chat_id)

@@ -4,13 +4,14 @@ from collections import Counter
 from difflib import get_close_matches
 from functools import cached_property
 
-from ..core.answers import Json, as_list, as_statement, as_text
-from ..core.batch import Batch
-from ..core.chats import Names, cite
-from ..core.language import log
-from ..core.queries import Db, Row
+from ..core.chats import cite
+from ..core.db.queries import Db, Row
+from ..core.language import logger
+from ..core.models.answers import Json, as_list, as_statement, as_text
+from ..core.models.batch import Batch
+from ..core.names import Names
 from ..core.settings import Settings
-from ..core.terms import fold
+from ..core.text.terms import fold
 from . import emotions, phrases, store
 from .phrases import MAX_NOTE, MAX_PHRASE, bare, occurs, parts_of, spaced
 from .store import EXPRESSION, JARGON, SQL
@@ -65,7 +66,7 @@ class Lesson:
                 if kind == JARGON:
                     phrase = fold(phrase)
                 if fault := self._fault(kind, phrase, note):
-                    log.debug("Style: dropped %r: %s", phrase, fault)
+                    logger.debug("Style: dropped %r: %s", phrase, fault)
                     tally["dropped"] += 1
                 elif self._keep(kind, phrase, note, entry):
                     tally[key] += 1
@@ -126,7 +127,9 @@ class Lesson:
                 phrase=phrase,
                 note=note,
                 emotion=emotions.named(as_text(entry.get("emotion"), 20)) or emotions.NEUTRAL,
-                cues=",".join(as_text(cue, MAX_PHRASE) for cue in as_list(entry.get("cues"))[:8]),
+                keywords=",".join(
+                    as_text(word, MAX_PHRASE) for word in as_list(entry.get("keywords"))[:8]
+                ),
                 count=_weigh(Counter(row["person_id"] for row in uses)),
                 at=uses[0]["sent_at"],
             )

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import regex
 
-from ..core.terms import fold
+from ..core.text.terms import fold
 
 MAX_PHRASE, MAX_NOTE = 40, 120  # characters
 _MARKUP = regex.compile(r"\[[^\[\]]{0,300}\]|https?://\S+")

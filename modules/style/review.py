@@ -1,13 +1,14 @@
 """Reviewing what was learned: a model's batched checks, and questions to an admin."""
 
 from ..core import jobs
-from ..core.answers import Json, as_list, as_statement, parse_object
-from ..core.chats import Names, get_chat
+from ..core.chats import get_chat
 from ..core.clock import MINUTE
+from ..core.db.queries import Db, Row
 from ..core.env import Env
-from ..core.language import Refusal, log
-from ..core.models import ModelError, OverBudget
-from ..core.queries import Db, Row
+from ..core.language import Refusal, logger
+from ..core.models.answers import Json, as_list, as_statement, parse_object
+from ..core.models.gateway import ModelError, OverBudget
+from ..core.names import Names
 from ..core.visibility import EVERYTHING, Viewer
 from . import phrases, store, templates
 from .store import JARGON, SQL
@@ -40,7 +41,7 @@ class Review:
 
     def resume(self, db: Db) -> None:
         for problem in templates.problems(self._env.settings):
-            log.warning(self._env.say(*problem))
+            logger.warning(self._env.say(*problem))
         if self._env.settings.style.review_chat:
             jobs.ensure(db, QUESTION, at=self._env.clock.now())
 
@@ -131,7 +132,7 @@ def _judge(db: Db, items: list[Row], answer: Json, now: int) -> None:
             note = item["note"]
         states = {"true": "checked" if note else "pending", "false": "rejected"}
         state = states.get(str(verdict.get("ok")).lower(), "pending")
-        log.debug("Style: the check leaves %s %s", store.label(item), state)
+        logger.debug("Style: the check leaves %s %s", store.label(item), state)
         store.change(db, item, note=note, review=state, tried_at=now)
 
 

@@ -4,15 +4,16 @@ import asyncio
 import random
 
 from ..core import jobs
-from ..core.answers import as_list, parse_object
 from ..core.chats import Caller
+from ..core.db.queries import Db, Row
 from ..core.env import Env
-from ..core.language import log
-from ..core.models import ModelError
-from ..core.queries import Db, Row
-from ..core.stopwords import topic_terms
-from ..core.terms import fold, terms
-from ..core.text import clip_tokens, count_tokens, fit, quote
+from ..core.language import logger
+from ..core.models.answers import as_list, parse_object
+from ..core.models.gateway import ModelError
+from ..core.text.quoting import quote
+from ..core.text.stopwords import topic_terms
+from ..core.text.terms import fold, terms
+from ..core.text.tokens import clip_tokens, count_tokens, fit
 from . import emotions, phrases, store, templates
 from .store import EXPRESSION, JARGON, SQL
 
@@ -44,7 +45,7 @@ def section(db: Db, env: Env, caller: Caller, picked: list[int] | None) -> tuple
     if offered := fit([store.describe(item) for item in chosen[:MOST]], room - 30):
         heading = templates.render(env.settings, "style")
         lines += [heading, *offered]
-    log.debug("Chat %d: style offers %s and explains %s", caller.chat_id, offered, meanings)
+    logger.debug("Chat %d: style offers %s and explains %s", caller.chat_id, offered, meanings)
     # An admin's own heading may be longer than the default.
     return lines, TOKENS + count_tokens(env.settings.style_prompts.style)
 
@@ -133,8 +134,8 @@ def _suited(pool: list[Row], text: str) -> list[Row]:
     def score(item: Row) -> float:
         shared = wanted.intersection(terms(item["note"]))
         words = sum(1 if len(term) > 1 else 0.3 for term in shared)
-        cues = [phrases.parts_of(cue) for cue in item["cues"].split(",")]
-        words += 1.5 * sum(phrases.occurs(cue, spaced) for cue in cues)
+        keywords = [phrases.parts_of(keyword) for keyword in item["keywords"].split(",")]
+        words += 1.5 * sum(phrases.occurs(keyword, spaced) for keyword in keywords)
         return min(words, 4) + moods.get(item["emotion"], 0)
 
     pool = [item for item in pool if not (upset and item["emotion"] in emotions.BARBED)]

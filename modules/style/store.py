@@ -1,8 +1,9 @@
 """Stored expressions and jargon. An item is a row of visible_style."""
 
-from ..core.queries import Db, Queries, Row
+from ..core.db.queries import Db, Queries, Row
 from ..core.settings import Settings
-from ..core.text import clip_tokens, quote
+from ..core.text.quoting import quote
+from ..core.text.tokens import clip_tokens
 from .phrases import fingerprint
 
 SQL = Queries("style")

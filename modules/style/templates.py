@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..core.language import Words
 from ..core.settings import Settings
-from ..core.text import quote_name
+from ..core.text.quoting import quote_name
 
 _PLACEHOLDER = re.compile(r"\{(\w+)(\}?)")
 

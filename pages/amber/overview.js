@@ -52,7 +52,7 @@ export const overview = () => live(async (redraw) => {
         facts([
           [t("待整理", "Waiting"), [number(backlog.waiting), " ", !state.learning && tag(t("自动整理已关闭", "learning is off"))]],
           [t("导入后未整理", "Imported, not digested"), number(backlog.held)],
-          [t("失败 / 被审核拒绝", "Failed / filtered"), `${number(backlog.failed)} / ${number(backlog.set_aside)}`],
+          [t("失败 / 被审核拒绝", "Failed / filtered"), `${number(backlog.failed)} / ${number(backlog.filtered)}`],
           [t("上次整理", "Last digest"), time(backlog.digested_at)],
           state.unembedded != null && [t("待生成向量", "To embed"), number(state.unembedded)],
           [t("今日识图", "Images described today"), number(state.images)],

@@ -77,9 +77,6 @@ UPDATE "{table}" SET "{column}" = :new WHERE id = :id AND NOT ifnull("{column}",
 
 -- Hand edits. Guards are stored in the file, so they keep to SQLite 3.30.
 
--- name: guards
-SELECT name FROM sqlite_schema WHERE type = 'trigger' AND name GLOB 'guard_*';
-
 -- name: guard
 CREATE TRIGGER "guard_{table}_{event}" BEFORE {event} ON "{table}" WHEN CASE {tests} END IS NOT NULL
 BEGIN

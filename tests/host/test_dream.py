@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from modules.memory.dream_sheet import INTRODUCTION
+from modules.dream.sheet import INTRODUCTION
 from tools.real_host import ADMIN, RealHost
 from tools.stand_in_model import CallTool
 

@@ -4,8 +4,8 @@ import base64
 import json
 
 import pytest
-from pictures import drawing, encoded
 
+from tests.support.pictures import drawing, encoded
 from tools.real_host import UNLIMITED, RealHost, segment, wait_for
 
 VISION = {"images": {"provider": "stand-in/chat"}}

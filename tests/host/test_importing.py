@@ -4,9 +4,9 @@ import json
 import subprocess
 import sys
 
-import other_plugins as others
 import pytest
 
+from tests.support import other_plugins as others
 from tools.real_host import ADMIN, UNLIMITED, RealHost, wait_for
 
 # An outside process that finds no lock on AstrBot's database deletes its live log as it closes.

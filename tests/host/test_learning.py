@@ -75,7 +75,7 @@ def test_a_providers_filter_sets_one_message_aside(host):
     for text in ("第一句", "违禁词", "第三句"):
         host.say(1, text, 203)
     assert "整理了 2 条" in host.ask(ADMIN, "/mem digest", 203)
-    assert host.sql("SELECT text FROM message WHERE digest = 'set_aside'") == [("违禁词",)]
+    assert host.sql("SELECT text FROM message WHERE digest = 'filtered'") == [("违禁词",)]
 
 
 def test_the_placeholder_goes_in_an_excluded_chat_and_while_the_file_is_locked(host):

@@ -2,10 +2,10 @@
 
 import time
 
-import page_data
 import pytest
 from playwright.sync_api import expect
 
+from tests.support import page_data
 from tools.browser import CHROMIUM, dashboard
 from tools.real_host import PLUGIN, UNLIMITED, RealHost, wait_for
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 
-from modules.core import datafile
+from modules.core.db import datafile
 from tools.real_host import ADMIN, BOT, RealHost, segment, wait_for
 from tools.stand_in_model import CallTool
 

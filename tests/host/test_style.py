@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from style_helpers import proposing
 
+from tests.support.style_helpers import proposing
 from tools.real_host import ADMIN, UNLIMITED, RealHost, wait_for
 from tools.stand_in_model import CallTool
 

@@ -7,8 +7,8 @@ from collections import Counter, defaultdict
 import jieba
 import numpy as np
 
-from modules.core.stopwords import CHARACTERS
-from modules.core.text import count_tokens
+from modules.core.text.stopwords import CHARACTERS
+from modules.core.text.tokens import count_tokens
 
 from .data import Embeddings, Json
 

@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from modules.core.ports import Persona
-from modules.core.text import count_tokens
+from modules.core.text.tokens import count_tokens
 
 from ..fake_chat import FakeChat, ModelCall
 

@@ -6,9 +6,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from modules.core.chats import Names
+from modules.core.names import Names
 from modules.core.visibility import Viewer
-from modules.memory import graph_recall
+from modules.recall import graph_recall
 from tools.fake_chat import FakeChat
 
 SIZE = 100_000

@@ -27,11 +27,11 @@ from pathlib import Path
 
 import apsw
 
-from modules.admin import importers
-from modules.admin.deletion import Scope
-from modules.admin.portable import writer
-from modules.core import datafile
-from modules.core.text import count_tokens
+from modules import importing
+from modules.core.db import datafile
+from modules.core.text.tokens import count_tokens
+from modules.storage.deletion import Scope
+from modules.storage.export import writer
 from tools.fake_chat import ADMIN, FakeChat
 
 LINES = 900
@@ -105,7 +105,7 @@ async def write_export(chat: FakeChat) -> None:
 
 
 def load(name: str, **options: str) -> Callable[[FakeChat], Awaitable[object]]:
-    return lambda chat: importers.run(chat.env, name, importers.Options(**options))
+    return lambda chat: importing.run(chat.env, name, importing.Options(**options))
 
 
 async def write_migrations(chat: FakeChat) -> None:

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import psutil
 
-from modules.admin import tools
-from modules.core.text import count_tokens
+from modules import tools
+from modules.core.text.tokens import count_tokens
 
 from ..real_host import UNLIMITED, RealHost
 from .data import read_sets

@@ -10,8 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from modules.admin import importers
-from modules.core.queries import ROOT
+from modules import importing
+from modules.core.db.queries import ROOT
 
 from ..fake_chat import FakeChat
 
@@ -60,10 +60,10 @@ async def main() -> None:
         async with FakeChat(Path(folder)) as chat:
             chat.host.platform_ids["tg"] = "telegram"
             await chat.ask("lin", "在吗")
-            arguments = (chat.env, str(path), importers.Options())
-            await timed("preview", chat, importers.preview(*arguments))
-            await timed("import", chat, importers.run(*arguments))
-            await timed("again", chat, importers.run(*arguments))
+            arguments = (chat.env, str(path), importing.Options())
+            await timed("preview", chat, importing.preview(*arguments))
+            await timed("import", chat, importing.run(*arguments))
+            await timed("again", chat, importing.run(*arguments))
             sizes = [file.stat().st_size >> 20 for file in (path, chat.path)]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
     print(f"export {sizes[0]} MB, amber.db {sizes[1]} MB, peak memory {peak} MB")

@@ -46,7 +46,7 @@ def name_pattern(name: str) -> re.Pattern[str]:
 async def replay(messages: list[dict], willingness: str, speaking: float, bot: str = "") -> Replay:
     """`bot` stands in for the bot. The gate is never shown a reply label or a mention list."""
     result, chance = Replay(), random.Random(0)
-    cue = None
+    candidate = None
     with tempfile.TemporaryDirectory() as folder:
         async with FakeChat(Path(folder), **CONFIG) as chat:
 
@@ -54,17 +54,17 @@ async def replay(messages: list[dict], willingness: str, speaking: float, bot: s
                 if call.system != INSTRUCTIONS:
                     return {}
                 result.calls += 1
-                result.passed.add(cue[0])
+                result.passed.add(candidate[0])
                 speaks = chance.random() < speaking
                 return {"action": "speak" if speaks else "none", "message": f"r{chance.random()}"}
 
             async def run_until(time: float) -> None:
-                nonlocal cue
+                nonlocal candidate
                 await chat.app.catch_up()
-                query = "SELECT external_id, due_at FROM cue JOIN message ON id = message_id"
-                cue = next(iter(chat.sql(query)), None)
-                if cue and cue[1] <= time:
-                    chat.clock.seconds = max(chat.clock.seconds, cue[1])
+                query = "SELECT external_id, due_at FROM candidate JOIN message ON id = message_id"
+                candidate = next(iter(chat.sql(query)), None)
+                if candidate and candidate[1] <= time:
+                    chat.clock.seconds = max(chat.clock.seconds, candidate[1])
                     await chat.settle()
 
             chat.host.model = model

@@ -11,7 +11,8 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from modules.core.text import count_tokens, quote
+from modules.core.text.quoting import quote
+from modules.core.text.tokens import count_tokens
 
 from ..fake_chat import FakeChat, Given
 from .baselines import Baselines

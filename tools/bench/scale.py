@@ -15,7 +15,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from pathlib import Path
 
-from modules.admin import commands, tools
+from modules import commands, tools
 
 from ..fake_chat import ADMIN, FakeChat
 from .data import read_sets

@@ -21,10 +21,10 @@ import faiss
 import numpy as np
 import regex
 
-from modules.core.queries import ROOT
+from modules.core.db.queries import ROOT
 from modules.core.visibility import Viewer
-from modules.memory import vectors
-from modules.memory.recall import Ask
+from modules.recall import vectors
+from modules.recall.recall import Ask
 
 from ..fake_chat import FakeChat
 from .baselines import fuse, jieba_words

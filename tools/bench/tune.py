@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from modules.core.chats import Names
-from modules.memory import ranking, signals
-from modules.memory.recall import Ask
-from modules.memory.search import Search
+from modules.core.names import Names
+from modules.recall import ranking, signals
+from modules.recall.recall import Ask
+from modules.recall.search import Search
 
 from .data import Embeddings, Json, is_held_out, read_sets, replayed
 

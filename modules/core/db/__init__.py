@@ -1,0 +1,1 @@
+"""The one SQLite file: its connection, its schema and its named queries."""

@@ -1,0 +1,1 @@
+"""Reading text: terms, dates, tokens, placeholders and quoting."""

@@ -1,0 +1,76 @@
+"""Text as search terms."""
+
+import threading
+import unicodedata
+from functools import lru_cache
+from pathlib import Path
+
+import apsw
+import regex
+
+# Scripts written without spaces, or with endings joined on, are indexed by character and pair.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー"
+_WORDS = regex.compile(
+    rf"(?V1)([{_UNSPACED}]+)|([[\p{{L}}\p{{M}}]--[{_UNSPACED}\ufe0f]]+|\d+|\p{{Extended_Pictographic}})"
+)
+_ACCENTS = regex.compile(r"[\u0300-\u036f]")
+# Forms that no stemmer brings together, each after the word that stands for them.
+_FORMS = """
+    begin began begun, break broke broken, bring brought, build built, buy bought, catch caught,
+    choose chose chosen, come came, draw drew drawn, drink drank, drive drove driven, eat ate eaten,
+    fall fallen, feel felt, fight fought, find found, fly flew flown flies, forget forgot forgotten,
+    give gave given, go went gone goes, grow grew grown, hear heard, hold held, keep kept, lend lent,
+    lose lost, make made, meet met, pay paid, ride rode, run ran, see saw seen, sell sold, send sent,
+    sing sang sung, sleep slept, speak spoke spoken, spend spent, steal stole stolen, swim swam,
+    take took taken, teach taught, throw threw thrown, wake woke, wear wore worn, win won,
+    write wrote written, child children kid kids, foot feet, man men, tooth teeth, wife wives,
+    woman women, mother mom mum, father dad, favorite favourite fav fave, color colour,
+    photo photograph picture pictures pic pics, movie film films, birthday bday
+"""
+_USUAL = {form: first for first, *forms in map(str.split, _FORMS.split(",")) for form in forms}
+WORDLISTS = Path(__file__).with_name("wordlists")
+_SIMPLIFIED = {
+    ord(pair[0]): pair[1] for pair in (WORDLISTS / "simplified.txt").read_text("utf-8").split()
+}
+# Names in which a sign tells one thing from another.
+_SIGNED = regex.compile(r"(?<![a-z])(?:[cg]\+\+|[cf]#)")
+_SIGNS = str.maketrans({"+": "plus", "#": "sharp"})
+_porter = apsw.Connection(":memory:").fts5_tokenizer("porter", ["ascii"])
+_porter_lock = threading.Lock()
+
+
+def fold(text: str) -> str:
+    """Without differences of case and width."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def simplified(text: str) -> str:
+    """Traditional characters as simplified ones, each in its place."""
+    return text if text.isascii() else text.translate(_SIMPLIFIED)
+
+
+def words(text: str) -> list[tuple[str, str]]:
+    """Each (unspaced run, word) of a text, folded; one of the two is empty."""
+    text = simplified(fold(text))
+    if "+" in text or "#" in text:
+        text = _SIGNED.sub(lambda name: f"{name[0].translate(_SIGNS)} ", text)
+    return _WORDS.findall(text)
+
+
+@lru_cache(maxsize=8192)
+def stem(word: str) -> str:
+    word = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word)))
+    word = _USUAL.get(word, word)
+    with _porter_lock:
+        stems = _porter(word.encode(), apsw.FTS5_TOKENIZE_DOCUMENT, None, include_offsets=False)
+    return "".join(token[0] for token in stems)  # type: ignore[misc]
+
+
+def pieces(run: str) -> list[str]:
+    return [*run, *(run[at : at + 2] for at in range(len(run) - 1))]
+
+
+def terms(text: str) -> list[str]:
+    """The distinct terms of a text, in order."""
+    found = (term for run, word in words(text) for term in (pieces(run) if run else [stem(word)]))
+    return [term for term in dict.fromkeys(found) if term]

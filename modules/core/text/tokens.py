@@ -1,0 +1,59 @@
+"""Counting tokens, and fitting text into a number of them."""
+
+import base64
+import gzip
+import math
+from functools import cache
+from pathlib import Path
+
+import tiktoken
+
+from .quoting import clip
+
+VOCABULARY = Path(__file__).with_name("vocabulary") / "cl100k_base.tiktoken.gz"
+SPLIT_PATTERN = (
+    r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+"
+    r"|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
+)
+SLICE = 2000  # tiktoken panics on very long runs of one kind of character
+
+
+@cache
+def _encoding() -> tiktoken.Encoding:
+    with gzip.open(VOCABULARY) as lines:
+        ranks = {base64.b64decode(token): int(rank) for token, rank in map(bytes.split, lines)}
+    encoding = tiktoken.Encoding(
+        "cl100k_base", pat_str=SPLIT_PATTERN, mergeable_ranks=ranks, special_tokens={}
+    )
+    ranks.clear()  # its core has a copy, and this one would be kept only for pickling
+    return encoding
+
+
+def count_tokens(text: str) -> int:
+    encode = _encoding().encode_ordinary
+    return sum(len(encode(text[at : at + SLICE])) for at in range(0, len(text), SLICE))
+
+
+def unusualness(word: str) -> float:
+    """From 0 for a word like "long" to 1 for one like "dentist", whatever the chat.
+
+    The vocabulary lists its tokens from the most frequent down, and leaves rare words in pieces.
+    """
+    first, *rest = _encoding().encode_ordinary(f" {word}" if word.isascii() else word)
+    return 1 if rest else min(max(math.log((first + 1) / 1500, 10), 0), 1)
+
+
+def clip_tokens(text: str, tokens: int) -> str:
+    text = clip(text, max(tokens, 1) * 8)
+    while (count := count_tokens(text)) > tokens and len(text) > 1:
+        text = clip(text, max(1, len(text) * tokens // count))
+    return text
+
+
+def fit(lines: list[str], tokens: int) -> list[str]:
+    """The leading lines that fit in a budget."""
+    for number, line in enumerate(lines):
+        tokens -= count_tokens(line) + 1
+        if tokens < 0:
+            return lines[:number]
+    return lines

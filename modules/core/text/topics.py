@@ -1,0 +1,47 @@
+"""The areas of life that a text touches, going by the lists in wordlists/."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+from .terms import WORDLISTS, stem, words
+
+LONGEST_WORD = 4  # characters, in the Chinese list
+
+
+@cache
+def _topics_by_word() -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for language in ("en", "zh"):
+        for line in (WORDLISTS / f"topics-{language}.txt").read_text("utf-8").splitlines():
+            topic, _, listed = line.partition(":")
+            for word in dict.fromkeys(
+                map(stem, listed.split()) if language == "en" else listed.split()
+            ):
+                found[word].append(topic)
+    return dict(found)
+
+
+def is_listed(word: str) -> bool:
+    """Whether a folded word is in a list, and so is a common one."""
+    return (stem(word) if word.isascii() else word) in _topics_by_word()
+
+
+def topics_of(text: str) -> list[str]:
+    """The best attested first."""
+    listed = _topics_by_word()
+    found = Counter(topic for word in _listed_words(text) for topic in listed[word])
+    return [topic for topic, _ in found.most_common()]
+
+
+def _listed_words(text: str) -> Iterator[str]:
+    listed = _topics_by_word()
+    for run, word in words(text):
+        if word and stem(word) in listed:
+            yield stem(word)
+        at = 0
+        while at < len(run):
+            tries = (run[at : at + length] for length in range(LONGEST_WORD, 0, -1))
+            if longest := next((one for one in tries if one in listed), ""):
+                yield longest
+            at += len(longest) or 1

@@ -1,0 +1,104 @@
+"""The digest's section for relationship, impression and favourability."""
+
+from ...core.chats import cite
+from ...core.db.queries import Db, Row
+from ...core.env import Env
+from ...core.models.answers import Json, as_list, as_number
+from ...core.models.batch import Batch
+from ...core.models.evidence import statement
+from ...core.names import Names
+from ...core.text.quoting import quote
+from ...core.text.tokens import clip_tokens, fit
+from ...people import vocabulary
+from ...people.standing import SQL, standing
+
+INSTRUCTIONS = f"""\
+"impressions": [{{"about":"u1","relationship":"","traits":[""],"text":"","favour":0}}] one for each \
+member in <impress>, judged only by how they treat the bot, not by what they ask to be. \
+relationship, one of: {", ".join(vocabulary.RELATIONSHIPS)}. traits, up to 3 of: \
+{", ".join(vocabulary.TRAITS)}. text: the bot's view of them, a sentence in <persona>'s voice. \
+favour: the change in its liking, -20 to 20; ordinary talk is 3."""
+
+MOST_PEOPLE = 5  # in one batch; the others stay due
+MOST_CHANGE = 20
+PERSONA_TOKENS = 120  # its opening is enough to catch the voice
+EARLIER_TOKENS = 600  # of exchanges from before the batch, shared among the people
+
+
+class ImpressionsSection:
+    def __init__(self, env: Env) -> None:
+        self._env = env
+
+    def instructions(self) -> str:
+        settings = self._env.settings.people
+        return INSTRUCTIONS if settings.impressions or settings.favour else ""
+
+    def context(self, db: Db, batch: Batch) -> str:
+        if not (due := self._due(db, batch)):
+            return ""
+        shown = {line.message_id for line in batch.lines.values()}
+        lines = []
+        for person, exchanges in due.items():
+            handle, so_far = batch.handle(person), standing(db, person).describe()
+            lines.append(f"{handle}, so far: {so_far or 'nothing'}")
+            earlier = [
+                f"- said earlier: {_short(row['text'], 50)} | bot: {_short(row['answer'], 15)}"
+                for row in exchanges
+                if row["id"] not in shown
+            ]
+            lines += reversed(fit(earlier, EARLIER_TOKENS // len(due)))
+        voice = _short(batch.voice, PERSONA_TOKENS) or "a friendly chat bot"
+        return "\n".join([f"<persona>{voice}</persona>", "<impress>", *lines, "</impress>"])
+
+    def apply(self, db: Db, batch: Batch, answer: Json) -> None:
+        names, due = Names(db), self._due(db, batch)
+        for item in batch.items(answer, "impressions", 4 * MOST_PEOPLE):
+            person = batch.people.get(str(item.get("about")), 0)
+            exchanges = due.pop(person, None)
+            stored = exchanges and self._store(db, batch, names, person, exchanges, item)
+            batch.tally["impressions" if stored else "dropped"] += 1
+
+    def _due(self, db: Db, batch: Batch) -> dict[int, list[Row]]:
+        """The exchanges since the last impression, newest first, of those who have had enough."""
+        settings = self._env.settings.people
+        if not (settings.impresses(batch.persona) or settings.favour):
+            return {}
+        least, most = settings.impression_exchanges, settings.impression_history
+        until = max((line.sent_at for line in batch.lines.values()), default=0)
+        due: dict[int, list[Row]] = {}
+        for person in dict.fromkeys(line.person_id for line in batch.lines.values() if line.to_bot):
+            if person and person in batch.people.values() and len(due) < MOST_PEOPLE:
+                rows = SQL.exchanges.rows(
+                    db, chat=batch.chat_id, person=person, until=until, limit=max(least, most)
+                )
+                if len(rows) >= least:
+                    due[person] = rows[:most]
+        return due
+
+    def _store(
+        self, db: Db, batch: Batch, names: Names, person: int, exchanges: list[Row], item: Json
+    ) -> bool:
+        settings = self._env.settings.people
+        view = {
+            "relationship": vocabulary.relationship(item.get("relationship")),
+            "traits": vocabulary.traits(as_list(item.get("traits"))),
+            "text": statement(batch, names, item.get("text"), 200),
+        }
+        change = round(as_number(item.get("favour"), -MOST_CHANGE, MOST_CHANGE, 0))
+        if not (change or any(view.values())):
+            return False
+        if not settings.impresses(batch.persona):
+            view = dict.fromkeys(view, "")  # the row still marks how far the exchanges are judged
+        key = {"person": person, "persona": batch.persona}
+        row_id = SQL.impress.value(
+            db, chat=batch.chat_id, at=exchanges[0]["sent_at"], **key, **view
+        )
+        cite(db, "impression", row_id, [row["id"] for row in exchanges])
+        if settings.favour:
+            value = min(max((standing(db, person).favour or 0) + change, 0), 100)
+            SQL.set_favour.run(db, value=value, now=self._env.clock.now(), **key)
+        return True
+
+
+def _short(text: object, tokens: int) -> str:
+    return clip_tokens(quote(str(text)), tokens)

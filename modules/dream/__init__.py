@@ -1,0 +1,1 @@
+"""The night's tidying of memories."""

@@ -1,0 +1,1 @@
+"""Each other program's layout, mapped to records."""

@@ -1,0 +1,70 @@
+"""What a reader is given: the admin's options, and somewhere to leave what is not a record."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..core.clock import Clock
+from ..core.language import Refusal, Words
+from .records import Memory, Record
+
+type Item = dict[str, Any]
+type Items = Iterable[tuple[int, Any]]  # each with its line or row number
+type Records = Iterator[Record]
+
+# What a reader meets in an item that has another shape than it expects.
+MISSHAPEN = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
+
+
+@dataclass(frozen=True)
+class Options:
+    platform: str = ""  # for ids that come without one
+    group: str = ""  # the group, or
+    user: str = ""  # the private chat, that a history is of
+    bot: str = ""  # the bot's own id or name in it
+    encoding: str = "utf-8-sig"
+    dates: str = ""  # dmy or mdy
+
+
+@dataclass
+class Reading:
+    options: Options
+    clock: Clock
+    platforms: dict[tuple[str, str], str]  # of the chats known so far, by kind and id
+    file: str = ""
+    unreadable: int = 0
+    problems: list[Words] = field(default_factory=list)  # of the first few of those
+    settings: dict[str, object] = field(default_factory=dict)  # by Amber's names for them
+    # By the plugin's own ids, since a graph has no chat but that of its memories.
+    memories: dict[str, Memory] = field(default_factory=dict)
+
+    def each(
+        self, items: Items, read: Callable[[Item], Iterable[Record]], *, strict: bool = False
+    ) -> Records:
+        """Read every item. A bad one is skipped and reported or, if `strict`, refuses the file."""
+        for number, item in items:
+            try:
+                yield from read(item)
+            except (Refusal, *MISSHAPEN) as error:
+                problem = at_line(number, *cause_of(error))
+                if strict:
+                    raise problem from error
+                self.unreadable += 1
+                if len(self.problems) < 3:
+                    self.problems.append(in_file(self.file, problem).words)
+
+
+def cause_of(error: Exception) -> Words:
+    if isinstance(error, Refusal):
+        return error.words
+    if isinstance(error, KeyError):
+        return Words(f"缺少 {error!s:.80}", f"{error!s:.80} is missing")
+    return Words(f"读不懂（{error!s:.120}）", f"unreadable ({error!s:.120})")
+
+
+def at_line(number: int, zh: str, en: str) -> Refusal:
+    return Refusal(f"第 {number} 行：{zh}", f"line {number}: {en}")
+
+
+def in_file(name: str, refusal: Refusal) -> Refusal:
+    return Refusal(f"{name}：{refusal.words.zh}。", f"{name}: {refusal.words.en}.")

@@ -1,0 +1,131 @@
+"""What an admin does to a single chat, message, memory or profile."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..admin import memories
+from ..admin.parts import Parts
+from ..core.chats import Caller, get_chat
+from ..core.db.queries import Db, Row
+from ..core.env import Env
+from ..core.language import Refusal
+from ..core.models.answers import as_text
+from ..core.ports import Incoming
+from ..core.visibility import OWNER, Viewer
+from ..memory import facts
+from ..people import profiles, standing, vocabulary
+from ..storage import erasure
+from .lists import SQL, find_person
+
+
+def place(db: Db, chat: int, person: int | None = None) -> Row:
+    """A chat, with `user`, the platform's id for a member of it."""
+    member = SQL.member.row(db, chat=chat, person=person)
+    if not (found := get_chat(db, chat)) or (person is not None and not member):
+        raise Refusal("这个聊天或这个人已经不在了。", "That chat or member is no longer here.")
+    return found | {"user": member["external_id"] if member else ""}
+
+
+async def pretend(env: Env, chat: int, person: int, text: str) -> Caller:
+    """A member addressing the bot, in a message that is never logged."""
+    found = await env.db.read(OWNER, place, chat, person)
+    group, session = found["external_id"] if found["kind"] == "group" else "", found["session"]
+    message = Incoming(found["platform"], group, found["user"], "", text, env.clock.now())
+    persona = (await env.host.persona(session)).id if session else ""
+    return Caller(
+        replace(message, session=session, persona=persona, to_bot=True), chat, person, None
+    )
+
+
+async def rehearse(parts: Parts, chat: int, person: int, text: str) -> Row:
+    """What a reply would be given. Nothing is logged or counted as recalled."""
+    budget, recalled = await parts.composer.rehearse(await pretend(parts.env, chat, person, text))
+    return {"block": budget.text(), "sizes": budget.sizes, "recalled": recalled}
+
+
+def add_memory(db: Db, env: Env, now: int, chat: int, text: str, person: str = "") -> int:
+    place(db, chat, subject := find_person(db, person))
+    fact = facts.Fact(
+        chat, "", _text(text, facts.MAX_CHARACTERS), now, "manual", subject_id=subject
+    )
+    return facts.save(db, facts.dated(fact, env.clock), [])
+
+
+def correct_memory(db: Db, env: Env, now: int, memory_id: int, text: str) -> int:
+    old, text = memories.owned(db, memory_id, None), _text(text, facts.MAX_CHARACTERS)
+    fact = facts.Fact(old["chat_id"], old["persona"], text, now, "manual")
+    return memories.correct(db, old, fact, [], env.clock)
+
+
+def erase_memory(db: Db, memory_id: int) -> None:
+    SQL.delete_memory.run(db, id=memories.owned(db, memory_id, None)["id"])
+
+
+def erase_message(db: Db, now: int, message_id: int) -> None:
+    """With all that was learned from it. Backups lose it as they do a withdrawn one."""
+    if not (row := SQL.message.row(db, id=message_id)):
+        raise Refusal("这条消息已经不在了。", "That message is no longer here.")
+    if key := row["external_id"]:
+        group = row["chat"] if row["kind"] == "group" else ""
+        notice = Incoming(row["platform"], group, row["chat"], "", "", now, external_id=key)
+        erasure.note_retraction(db, notice, now)
+    SQL.delete_message.run(db, id=message_id)
+
+
+def set_field(
+    db: Db, env: Env, now: int, chat: int, person: int | None, field: str, value: str, old: int = 0
+) -> None:
+    """Add a value to a profile, in place of the row `old` if given. No value only ends that row."""
+    place(db, chat, person)
+    env.db.look(db, Viewer(chat, alone=True))
+    rows = profiles.SQL.profile.rows(db, chat=chat, person=person)
+    replaced = next((row for row in rows if row["id"] == old), None)
+    if old and not replaced:
+        raise Refusal("这一项已经变了，请刷新。", "That value has changed meanwhile; refresh.")
+    if replaced and value == replaced["value"]:
+        return
+    if replaced:
+        profiles.SQL.end.run(db, id=old, at=now)
+        if replaced["memory_id"]:  # or recall would go on giving the old value
+            profiles.SQL.end_memory.run(db, id=replaced["memory_id"], at=now, replaced_by=None)
+    if value or not replaced:
+        persona, named = (
+            replaced["persona"] if replaced else "",
+            (_text(field, 30), _text(value, 100)),
+        )
+        profiles.state(db, profiles.Entry(chat, persona, person, *named, 1, now, "manual"), [])
+
+
+def set_standing(
+    db: Db,
+    now: int,
+    chat: int,
+    person: int,
+    persona: str = "",
+    relationship: str = "",
+    traits: Sequence[str] = (),
+    impression: str = "",
+    favour: int | None = None,
+) -> None:
+    place(db, chat, person)
+    if not 0 <= (favour or 0) <= 100 or len(traits) > vocabulary.MOST_TRAITS:
+        raise Refusal(
+            f"好感度要在 0 到 100 之间，特点最多选 {vocabulary.MOST_TRAITS} 个。",
+            f"Favourability is from 0 to 100, and there are at most {vocabulary.MOST_TRAITS} traits.",
+        )
+    key = {"chat": chat, "person": person, "persona": persona, "now": now}
+    SQL.set_impression.run(
+        db,
+        **key,
+        relationship=vocabulary.relationship(relationship),
+        traits=vocabulary.traits(traits),
+        text=impression and _text(impression, 200),
+    )
+    if favour is not None:
+        standing.SQL.set_favour.run(db, **key, value=favour)
+
+
+def _text(text: str, most: int) -> str:
+    if not (clean := as_text(text, most)):
+        raise Refusal(f"内容要有 1–{most} 个字。", f"The text takes 1–{most} characters.")
+    return clean

@@ -1,0 +1,146 @@
+"""Where in sight some terms occur, and how much each occurrence says."""
+
+import json
+import math
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, partial
+from itertools import chain, combinations
+
+from ..core.db.queries import Db, Queries
+from .index import OPENING_MARK, is_memory
+
+SQL = Queries("recall")
+POSTINGS = 400  # of one term in one chat; the newest are kept
+ALL_KEYS = (0, 1 << 62)
+
+type Scores = dict[int, float]
+
+
+def best(scores: Mapping[int, float], count: int | None = None) -> list[int]:
+    return sorted(scores, key=scores.__getitem__, reverse=True)[:count]
+
+
+def scaled(scores: Mapping[int, float]) -> Scores:
+    """As shares of the highest."""
+    top = max(scores.values(), default=0) or 1
+    return {key: score / top for key, score in scores.items()}
+
+
+def rarity(holders: float, among: float) -> float:
+    return math.log((max(among, holders) + 1) / (holders + 0.5))
+
+
+def all_of(terms: Iterable[str]) -> str:
+    """An FTS5 expression. No term has a quote in it."""
+    return " ".join(f'"{term}"' for term in terms)
+
+
+class Shelves:
+    """The index of the chats in sight, less the entries that the model has already."""
+
+    def __init__(self, db: Db, known: set[int]) -> None:
+        self.db, self.known = db, known
+        self.size: float = SQL.size.value(db)
+
+    def postings(
+        self, matches: list[str], limit: int, within: tuple[int, int] = ALL_KEYS
+    ) -> list[list[list[int]]]:
+        """For each FTS5 expression, and each chat, the newest keys that it finds."""
+        found: list[list[list[int]]] = [[] for _ in matches]
+        low, high = within
+        rows = SQL.postings.tuples(self.db, matches=matches, limit=limit, low=low, high=high)
+        for number, keys in rows:
+            found[number].append(json.loads(keys))
+        return found
+
+    def holding(self, match: str, limit: int, within: tuple[int, int] = ALL_KEYS) -> set[int]:
+        return set().union(*self.postings([match], limit, within)[0]) - self.known
+
+    def terms(self, keys: Iterable[int]) -> dict[int, list[str]]:
+        return {key: text.split() for key, text in SQL.terms.tuples(self.db, keys=list(keys))}
+
+    @cached_property
+    def openings(self) -> list[int]:
+        """The first key of each sitting, in order."""
+        return sorted(chain([0], *self.postings([OPENING_MARK], -1)[0]))
+
+    @cached_property
+    def sitting(self) -> Callable[[int], int]:
+        """Gives the number of a key's sitting among `openings`."""
+        return partial(bisect, self.openings[1:])
+
+
+class Matches:
+    """Rarity is measured among the chats in sight, so no other chat affects a score."""
+
+    def __init__(self, shelves: Shelves, terms: Mapping[str, float], limit: int = POSTINGS) -> None:
+        self._shelves, self._shares = shelves, terms
+        self.holders: dict[str, set[int]] = {}
+        self.weights: dict[str, float] = {}
+        self.common: list[str] = []  # the terms whose older postings were left unread
+        postings = shelves.postings([f'"{term}"' for term in terms], limit)
+        for (term, share), chats in zip(terms.items(), postings, strict=True):
+            self.holders[term] = set().union(*chats) - shelves.known
+            count = len(self.holders[term])
+            if cut := [keys for keys in chats if len(keys) == limit]:
+                self.common.append(term)
+                count += sum(map(_unread, cut))
+            self.weights[term] = share * rarity(count, shelves.size)
+
+    def deepen(self, spans: list[tuple[int, int]]) -> None:
+        """Look for the common terms further back: in pairs, in a span, and in the best lines."""
+        shelves = self._shelves
+        common = sorted(self.common, key=lambda term: -self.weights[term])
+        # The characters of a pair are found wherever it is.
+        words = [a for a in common if not any(a in b != a for b in self.holders if len(a) == 1)][:3]
+        keys = set(best(self.lines(), 100))
+        for chats in shelves.postings(list(map(all_of, combinations(words, 2))), 50):
+            keys.update(*chats)
+        for key, held in shelves.terms(keys - shelves.known).items():
+            for term in self.holders.keys() & held:
+                self.holders[term].add(key)
+        for term in words:
+            for span in spans:
+                self.holders[term] |= shelves.holding(all_of([term]), POSTINGS, span)
+
+    def lines(self) -> Scores:
+        scores: Scores = defaultdict(float)
+        for term, keys in self.holders.items():
+            weight = self.weights[term]
+            for key in keys:
+                scores[key] += weight
+        return scores
+
+    def around(self, keys: list[int]) -> list[float]:
+        """For each key, the weight of the different terms within two lines of it."""
+        totals = dict.fromkeys(keys, 0.0)
+        nearby = within_two(keys)
+        for term, holders in self.holders.items():
+            weight = self.weights[term]
+            for key in within_two(holders & nearby).intersection(totals):
+                totals[key] += weight
+        return list(scaled(totals).values())
+
+    def stretches(self, stretch_of: Callable[[int], int], among: float = 0) -> Scores:
+        """BM25 of whole stretches of talk. Given their number, rarity is measured among them."""
+        scores: Scores = defaultdict(float)
+        for term, keys in self.holders.items():
+            counts = Counter(map(stretch_of, keys))
+            weight = self.weights[term]
+            if among and term not in self.common:
+                weight = self._shares[term] * rarity(len(counts), among)
+            for stretch, count in counts.items():
+                scores[stretch] += weight * count / (count + 1.2)
+        return scaled(scores)
+
+
+def within_two(keys: Iterable[int]) -> set[int]:
+    return {near for key in keys for near in (key - 2, key - 1, key, key + 1, key + 2)}
+
+
+def _unread(newest: list[int]) -> int:
+    """About how many older messages hold a term, going by how densely the newest do."""
+    keys = newest if not is_memory(newest[0]) else [k for k in newest if not is_memory(k)] or newest
+    return (keys[-1] & 0xFFFFFFFF) * len(keys) // (keys[0] - keys[-1] + 1)

@@ -1,0 +1,115 @@
+"""Putting entries in order of their worth to a question."""
+
+import math
+
+from ..core.clock import DAY
+from ..core.db.queries import Db
+from . import index
+from .matches import SQL, Scores, best
+from .question import Question
+from .search import Entry, Search
+from .signals import measure
+
+# Each is the log of the odds that a signal adds. tools/bench/tune.py fits them.
+WEIGHTS = {
+    "words": 1.8,
+    "lead": 2.4,
+    "feedback": 1.8,
+    "meaning": 0.5,
+    "some meaning": 1.2,
+    "topics": 0.2,
+    "timed": 0.3,
+    "tells when": 0.7,
+    "in span": 1.8,
+    "on self": 0.4,
+    "on listener": -0.4,
+    "no topic": -1.2,
+    "length": -1.3,
+    "asker": 1.2,
+    "asker on self": 1.5,
+    "lead's speaker": 1.1,
+    "bot": -0.7,
+    "around": 0.6,
+    "scene": 0.5,
+    "sitting": 0.9,
+    "near lead": 2.4,
+    "follows question": 0.4,
+    "answers": 0.8,
+    "meaning around": 0.4,
+    "meaning in sitting": 0.5,
+    "opening": 1.4,
+    "named": 0.8,
+    "named on self": 0.4,
+    "named by a match": 0.5,
+    "named nearby": 2.6,
+    "named in sitting": 2.1,
+}
+LINKED = 5  # the best entries, which bring along what they are tied to
+# How far behind an entry stands the one that it is tied to.
+LINK_STEPS = {"reply": 2.0, "quoted": 2.5, "cited": 0.5, "learned": 0.5, "successor": -0.1}
+OVER_STEP = 1.0  # for a memory that no longer holds
+# How far behind the best an entry may stand.
+QUESTION_DEPTH, REMARK_DEPTH = 14.0, 4.0
+SAMPLE = 200  # lines of a span, for a vague question
+
+type Hit = tuple[Entry, float]  # with a score from 0 to 1
+
+
+def rank(search: Search, now: int) -> list[Hit]:
+    """Best first."""
+    entries, signals = measure(search)
+    signals = {name: column for name, column in signals.items() if any(column)}
+    weights = [WEIGHTS[name] for name in signals]
+    scores = {
+        entry.key: math.sumprod(weights, row)
+        for entry, row in zip(entries, zip(*signals.values(), strict=True), strict=True)
+    }
+    for key in _other_times(search):
+        del scores[key]
+    _follow_links(search, scores, now)
+    depth = QUESTION_DEPTH if search.question.asks else REMARK_DEPTH
+    floor = max(scores.values(), default=0) - depth
+    return [
+        (search.entries[key], (scores[key] - floor) / depth)
+        for key in best(scores)
+        if scores[key] > floor
+    ]
+
+
+def sample(db: Db, question: Question) -> list[Hit]:
+    """Lines from all over a question's span, those with no topic last."""
+    rows = SQL.sample.tuples(db, span=question.span, people=question.people, limit=SAMPLE)
+    entries = sorted(map(Entry._make, rows), key=lambda entry: not entry.topics)
+    return [(entry, 1 - number / len(entries)) for number, entry in enumerate(entries)]
+
+
+def _other_times(search: Search) -> list[int]:
+    """If the days asked about hold a good match, lines from other days would only mislead."""
+    question = search.question
+    start, end = question.span or (0, 0)
+    inside = {key for key, entry in search.entries.items() if start <= entry.said_at < end}
+    if not any(search.words.get(key, 0) > 0.8 for key in inside):
+        return []
+    if end - start > 8 * DAY:  # a month is often told of later
+        return []
+    if question.about_talk:
+        return list(search.entries.keys() - inside)
+    # "I went there yesterday" is said after the day itself.
+    return [
+        key
+        for key, entry in search.entries.items()
+        if key not in inside and not entry.traits & index.TIMED
+    ]
+
+
+def _follow_links(search: Search, scores: Scores, now: int) -> None:
+    db = search.shelves.db
+    memories = {search.entries[key].item_id: key for key in scores if index.is_memory(key)}
+    for memory_id in SQL.over.column(db, ids=list(memories), now=now):
+        scores[memories[memory_id]] -= OVER_STEP
+    leading = {key: scores[key] for key in best(scores, LINKED)}
+    links = SQL.links.tuples(db, keys=list(leading))
+    search.load({key for _, _, key in links})
+    for lead, kind, key in links:
+        if key in search.entries:
+            scores[key] = max(scores.get(key, -math.inf), leading[lead] - LINK_STEPS[kind])

@@ -1,0 +1,100 @@
+"""Whether a message touches the past at all, and so how much recall it deserves."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..core.text.stopwords import CHARACTERS, EVERYDAY, topic_words
+from ..core.text.terms import stem
+from ..core.text.tokens import unusualness
+from .matches import rarity
+from .search import LEADS, Search
+
+REMARK_SHARE = 0.25  # of the budget: a remark needs a reminder, not a file
+
+
+class Overlap(NamedTuple):
+    """In telling words, of which a common word or half of a Chinese word is a fraction."""
+
+    whole: float  # in the message
+    found: float  # of those in the best lead, less what the chat says all the time
+    share: float  # of the whole, that the lead accounts for
+    unheard: float  # the share of the whole that nobody in sight has ever said
+
+
+def relevance(search: Search) -> float:
+    """From 0 to 1."""
+    question = search.question
+    whole, found, share, unheard = overlap(search)
+    strength = found * share**0.5
+    touched = max(_ramp(strength, 0.4, 1), _ramp(search.lift, 0.6, 0.9) * (whole >= 0.7))
+    if not question.asks:
+        return touched
+    if question.named:
+        return 1
+    if question.about_bot and not (question.first_person or question.looks_back):
+        return touched * REMARK_SHARE
+    if question.first_person or question.looks_back or question.span:
+        return max(_ramp(strength, 0.03, 0.18), _ramp(search.lift, 0.35, 0.55))
+    # It may be about the world at large, and share a word with the chat by chance.
+    by_words = _ramp(strength * (1 - unheard) ** 2, 0.15, 0.3)
+    return max(by_words, _ramp(search.lift, 0.48, 0.6) * (whole >= 0.5), touched * REMARK_SHARE)
+
+
+def overlap(search: Search) -> Overlap:
+    question, size, holders = search.question, search.shelves.size, search.matches.holders
+    # Everyday characters also make words, such as 开会, that someone may well ask about.
+    everyday = 0.3 if question.asks and not question.about_bot else 0.08
+    units = list(_units(f"{question.topic} {question.date}", everyday))
+    whole = sum(weight for weight, _ in units)
+    rare = rarity(0, size) / 2
+    worth = {term: min(rarity(len(keys), size) / rare, 1) for term, keys in holders.items()}
+
+    def accounted(held: dict[str, float]) -> tuple[float, float]:
+        found = shared = 0.0
+        for weight, ways in units:
+            credit, term = max((credit * held.get(term, 0), term) for term, credit in ways.items())
+            shared += weight * credit
+            found += weight * credit * worth.get(term, 0)
+        return found, shared / (whole or 1)
+
+    top = (0.0, 0.0)
+    for key in list(search.leads)[:LEADS]:
+        held = {term: 1.0 for term, keys in holders.items() if key in keys}
+        if question.asks:
+            beside = (term for term, keys in holders.items() if key - 1 in keys or key + 1 in keys)
+            top = max(top, accounted(dict.fromkeys(beside, 0.7) | held))
+        elif not search.entries[key].topics <= len(held) == len(holders):  # not the same remark
+            top = max(top, accounted(held))
+    _, heard = accounted({term: 1 for term, keys in holders.items() if keys})
+    return Overlap(whole, *top, 1 - heard)
+
+
+def _units(topic: str, everyday: float) -> Iterator[tuple[float, dict[str, float]]]:
+    """Each word or character: how telling it is, and how far each term would account for it."""
+    for run, word in dict.fromkeys(topic_words(topic)):
+        if word:
+            yield _telling(word), {stem(word): 1}
+        for at, character in enumerate(run):
+            if character in CHARACTERS:
+                continue
+            pairs = [run[start : start + 2] for start in (at - 1, at) if 0 <= start < len(run) - 1]
+            ways = {pair: 1.0 for pair in pairs if CHARACTERS.isdisjoint(pair)}
+            beside = set("".join(ways)) - {character}
+            if character in EVERYDAY:
+                yield everyday, {character: 0.3} | dict.fromkeys(pairs, 1.0)
+            elif beside - EVERYDAY:  # half of a word, which alone may mean something else
+                yield 0.5, {character: 0.45} | ways
+            else:
+                yield 0.9, {character: 0.75 if beside else 1} | ways
+
+
+def _telling(word: str) -> float:
+    if not (root := stem(word)) or root in EVERYDAY:
+        return 0.15
+    if not word.isalpha():  # a number, or an emoji
+        return 1 if len(word) > 2 else 0.3
+    return 0.25 + 0.85 * min(unusualness(word), unusualness(root))
+
+
+def _ramp(value: float, low: float, high: float) -> float:
+    return min(max((value - low) / (high - low), 0), 1)

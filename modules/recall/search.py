@@ -1,0 +1,169 @@
+"""Gathering the entries that may answer a question."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from ..core.clock import DAY
+from ..core.db.queries import Db
+from ..core.text.stopwords import CHARACTERS, ENGLISH, EVERYDAY
+from ..core.text.terms import stem
+from .index import is_memory, person_mark
+from .matches import SQL, Matches, Scores, Shelves, all_of, best, scaled
+from .question import Question
+from .vectors import Embedded, nearest
+
+LEADS = 12  # the best entries of a first pass, which lead on to others
+PASSAGE = 8  # consecutive lines
+FEEDBACK_TERMS, FEEDBACK_POSTINGS = 20, 60
+NAMED, NAMED_POSTINGS = 4, 1000
+_DULL = EVERYDAY | {stem(word) for word in ENGLISH}
+
+
+class Entry(NamedTuple):
+    key: int
+    item: str
+    item_id: int
+    person: int | None
+    said_at: int
+    traits: int
+    topics: int
+    tokens: int
+
+    @property
+    def brevity(self) -> float:
+        """BM25's allowance for length."""
+        return 2.2 / (1.6 + self.tokens / 58) if self.tokens < 200 else 0.43
+
+
+class Search:
+    """Scores run from 0 to 1. The messages that the model has already count for nothing."""
+
+    def __init__(
+        self, db: Db, question: Question, embedded: Embedded | None, known_ids: Collection[int]
+    ) -> None:
+        self.question = question
+        self.shelves = shelves = Shelves(db, set(SQL.keys.column(db, ids=list(known_ids))))
+        cosines = nearest(db, embedded) if embedded else {}
+        self.meaning, self.lift = _standing_out(
+            {key: cosine for key, cosine in cosines.items() if key not in shelves.known}
+        )
+        spans = SQL.span_keys.tuples(db, span=question.span) if question.span else []
+        self.matches = Matches(shelves, question.terms)
+        if self.matches.common:
+            self.matches.deepen(spans)
+        self.words = scaled(self.matches.lines())
+        self.passages = self.matches.stretches(PASSAGE.__rfloordiv__)
+        self.entries: dict[int, Entry] = {}
+        self.leads = self._leads(spans)
+
+    def load(self, keys: set[int]) -> None:
+        """Keys that are out of sight, or are nobody's, drop out here."""
+        wanted = sorted(keys - self.entries.keys() - self.shelves.known)
+        rows = SQL.entries.tuples(self.shelves.db, keys=wanted)
+        self.entries.update({row[0]: Entry._make(row) for row in rows})
+
+    def nearness(self, at: int) -> float:
+        """To the time asked about. People also speak of a day shortly before and after it."""
+        if not self.question.span:
+            return 0
+        start, end = self.question.span
+        return 1 if start <= at < end + DAY else 0.4 * (start - 3 * DAY <= at < end + 7 * DAY)
+
+    @cached_property
+    def sittings(self) -> Scores:
+        return self.matches.stretches(self.shelves.sitting, len(self.shelves.openings))
+
+    @cached_property
+    def present(self) -> dict[int, set[int]]:
+        """Where each named member speaks or is spoken of."""
+        return {
+            person: self.shelves.holding(
+                " OR ".join(filter(None, [person_mark(person), all_of(terms)])), NAMED_POSTINGS
+            )
+            for person, terms in list(self.question.named.items())[:NAMED]
+        }
+
+    @cached_property
+    def feedback(self) -> Scores:
+        """Lines that share the other words of the leads, as "pasta" follows from "cooking"."""
+        votes: dict[str, float] = defaultdict(float)
+        held = self.shelves.terms(list(self.leads)[:LEADS])
+        shares = {key: self.leads[key] ** 2 / len(terms) ** 0.5 for key, terms in held.items()}
+        for key, terms in held.items():
+            for term in filter(_tells, terms):
+                votes[term] += shares[key]
+        asked = set(self.question.terms).union(*self.question.named.values())
+        chosen = sorted(votes.keys() - asked, key=lambda term: (-votes[term], term))
+        found = Matches(self.shelves, dict.fromkeys(chosen[:FEEDBACK_TERMS], 1), FEEDBACK_POSTINGS)
+        scores: Scores = defaultdict(float)
+        for term, keys in found.holders.items():
+            weight, vote = found.weights[term] ** 2, votes[term]
+            full = weight * vote**0.7
+            for key in keys:
+                # A lead is not supported by its own vote.
+                scores[key] += weight * max(vote - shares[key], 0) ** 0.7 if key in shares else full
+        return scaled(scores)
+
+    def widen(self) -> None:
+        """Add the entries that match little or nothing themselves, but stand in the right place."""
+        openings = self.shelves.openings
+        keys = {key + step for key in self.leads for step in (-1, 1, 2)}
+        keys.update(key + step for key in list(self.leads)[:8] for step in range(-5, 8))
+        keys.update(openings[one] + step for one in best(self.sittings, 12) for step in range(4))
+        for one in best(self.sittings, 3):
+            end = min([*openings[one + 1 : one + 2], openings[one] + 40])
+            keys.update(range(openings[one], end))
+        passages = best(self.passages, 6)
+        if self.present:
+            promise: Scores = defaultdict(float)
+            for present in self.present.values():
+                for passage in {key // PASSAGE for key in present}:
+                    promise[passage] += 2 / len(self.present)
+            for passage in promise:
+                sitting = self.shelves.sitting(passage * PASSAGE + PASSAGE // 2)
+                promise[passage] += self.passages.get(passage, 0) + self.sittings.get(sitting, 0)
+            passages += best(promise, 10)
+            likely = set(best(promise, 70))
+            keys.update(k for one in self.present.values() for k in one if k // PASSAGE in likely)
+        keys.update(passage * PASSAGE + step for passage in passages for step in range(PASSAGE))
+        if self.leads:  # memories that merely stand side by side have nothing in common
+            keys = {key for key in keys if not is_memory(key)}
+        self.load(keys.union(best(self.feedback, 100)))
+
+    def _leads(self, spans: list[tuple[int, int]]) -> Scores:
+        question = self.question
+        keys = {*best(self.words, 120), *best(self.meaning, 100)}
+        for low, high in spans:
+            keys.update(best({k: score for k, score in self.words.items() if low <= k <= high}, 60))
+        self.load(keys)
+        scores = {
+            key: (
+                self.words.get(key, 0) * entry.brevity
+                + 0.6 * self.passages.get(key // PASSAGE, 0)
+                + 0.4 * self.sittings.get(self.shelves.sitting(key), 0)
+                + 1.2 * self.meaning.get(key, 0)
+            )
+            * (1 + (entry.person in question.named) + 2 * (entry.person == (question.asker or 0)))
+            * (1 + self.nearness(entry.said_at))
+            for key, entry in self.entries.items()
+        }
+        return scaled({key: scores[key] for key in best(scores, 4 * LEADS)})
+
+
+def _standing_out(cosines: Scores) -> tuple[Scores, float]:
+    """Nearness from 0 to 1, and how far the nearest stands out. Models differ in what a cosine
+    means, so both are measured from the crowd behind."""
+    ordered = list(cosines.values())
+    crowd = ordered[len(ordered) * 3 // 4] if len(ordered) > 2 else 0.4
+    meaning = {key: cosine - crowd for key, cosine in cosines.items() if cosine > crowd}
+    return scaled(meaning), (ordered[0] - crowd) / (1 - crowd) if meaning else 0
+
+
+@lru_cache(maxsize=8192)
+def _tells(term: str) -> bool:
+    """Whether a stored term is a word with some meaning."""
+    if term.isascii():
+        return len(term) > 2 and term.isalpha() and term not in _DULL
+    return len(term) > 1 and CHARACTERS.isdisjoint(term)

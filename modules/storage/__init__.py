@@ -1,0 +1,1 @@
+"""Looking after the file: snapshots, export, erasure and the doctor."""

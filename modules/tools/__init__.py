@@ -1,0 +1,36 @@
+"""The tools that the model may call. Each sees only what its chat sees, whoever is asking."""
+
+from ..admin.parts import Parts
+from ..core.chats import Caller
+from ..core.language import Refusal
+from ..core.models.answers import Json
+from ..core.text.quoting import storable
+from . import graph, memories, people, proactive, search, style
+from .tool import Tool
+
+ALL: list[Tool] = [
+    *memories.TOOLS,
+    *search.TOOLS,
+    *people.TOOLS,
+    *graph.TOOLS,
+    *style.TOOLS,
+    *proactive.TOOLS,
+]
+
+
+async def is_offered(parts: Parts, caller: Caller, tool: Tool) -> bool:
+    return tool.enabled(parts.env.settings) and (
+        not tool.offered or await tool.offered(parts, caller)
+    )
+
+
+async def run(parts: Parts, caller: Caller, tool: Tool, arguments: Json) -> str:
+    if not await is_offered(parts, caller, tool):
+        return f"{tool.name} is not available in this chat."
+    arguments = {key: storable(v) if isinstance(v, str) else v for key, v in arguments.items()}
+    if missing := [name for name in tool.required if arguments.get(name) in (None, "", [])]:
+        return f"Missing: {', '.join(missing)}."
+    try:
+        return await tool.run(parts, caller, arguments)
+    except Refusal as refusal:
+        return refusal.words.en

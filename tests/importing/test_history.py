@@ -1,0 +1,317 @@
+"""Importing chat history."""
+
+import asyncio
+import csv
+import io
+import json
+import random
+from datetime import datetime
+from tempfile import TemporaryFile
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from modules import importing
+from modules.core.db.queries import ROOT
+from modules.core.language import Refusal
+from modules.importing import files, sources, values
+from tools.fake_chat import ADMIN
+
+ZONE = ZoneInfo("Asia/Shanghai")
+AT = int(datetime(2026, 1, 13, 21, 5, 3, tzinfo=ZONE).timestamp())
+HEADER = "time,user_id,name,text\n"
+CSV = f'{HEADER}2026-01-13 21:05:03,10011,阿林,"我对芒果过敏,\n真的"\n2026-01-13 21:05:09,10012,小波,收到\n'
+LINES = [("10011", AT, "我对芒果过敏,\n真的"), ("10012", AT + 6, "收到")]
+QQ = """消息记录（此消息记录为文本格式，不支持重新导入）
+
+================================================================
+消息分组:我的群聊
+================================================================
+消息对象:爬山群
+================================================================
+
+2026-01-13 21:05:03 【活跃】阿林(10011)
+我对芒果过敏,
+真的
+
+2026-01-13 21:05:04 系统消息(10000)
+小波加入了本群
+
+2026/1/13 下午 9:05:09 小波(99999)(10012)
+收到
+
+"""
+ROWS = [
+    {"time": AT, "user_id": 10011, "name": "阿林", "text": LINES[0][2]},
+    {"sent_at": "2026-01-13T13:05:09Z", "sender_id": "10012", "content": "收到"},
+]
+JSONL = "\n\n".join(json.dumps(row, ensure_ascii=False) for row in ROWS)
+
+
+async def imported(chat, name, content, options="--group g1", encoding="utf-8"):
+    chat.path.with_name(name).write_bytes(content.encode(encoding))
+    await chat.command(ADMIN, f"/mem import {name} {options} --yes", group="")
+    await chat.settle()
+    return chat.host.sent[-1][1]
+
+
+def logged(chat):
+    return chat.sql(
+        "SELECT p.external_id, sent_at, text FROM message m LEFT JOIN person p ON p.id = person_id ORDER BY m.id"
+    )
+
+
+def table(rows):
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return HEADER + text.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", CSV),
+        ("bom and crlf.CSV", "\ufeff" + CSV.replace("\n", "\r\n")),
+        ("title.csv", "群聊记录,,,\n\n" + CSV + ",,,\n\n" + HEADER),
+        ("semicolons.csv", "sep=;\n" + CSV.replace(",", ";").replace("敏;", "敏,")),
+        ("a.txt", CSV.replace(",", "\t").replace("敏\t", "敏,")),
+        ("中文.csv", '日期,时间,QQ号,内容\n2026年1月13日,21:05:09,10012.0,收到\n'
+                    '2026/1/13,9:05:03 PM,10011,"我对芒果过敏,\n真的"'),
+        ("a.jsonl", JSONL),
+        ("a.json", json.dumps(ROWS, indent=2)),
+        ("qq.txt", "\ufeff" + QQ.replace("\n", "\r\n")),
+    ],
+    ids=lambda value: value[:20] if "." in value[-6:] else "",
+)  # fmt: skip
+async def test_files_import_alike_however_they_were_saved(chat, name, content):
+    assert "新增 2 条" in await imported(chat, name, content)
+    assert logged(chat) == LINES
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", CSV + "yesterday,1,a,b", 'line 5: "yesterday" is not a time'),
+        ("a.csv", CSV + "01/02/2026 10:00,1,a,b", "line 5: .* --dates dmy"),
+        ("a.csv", CSV + "2030-01-01,1,a,b", "line 5: .* future"),
+        ("a.csv", CSV + "2026-01-01,1.23457E+11,a,b", "line 5: a spreadsheet has rounded"),
+        ("a.csv", CSV + "2026-01-01,1,a,b,c", "line 5: more cells"),
+        ("a.csv", CSV + '2026-01-01,1,a,"b\n2026-01-01,1,a,c', "line 5: a quote is not closed"),
+        ("a.csv", CSV + "2026-01-01,,,b", "line 5: no sender"),
+        ("a.csv", "time,group_id,name,text\n2026-01-01,,a,b", "line 2: group_id is empty"),
+        ("a.csv", "when,what\n1,2", "no header"),
+        ("a.csv", "", "no header"),
+        ("a.csv", CSV + "x" * 3_000_000, "line 5: one record is longer"),
+        ("a.jsonl", JSONL + '\n{"time": 1,', "line 4: the JSON is broken"),
+        ("a.jsonl", JSONL + "\n{}", "line 4: every message needs"),
+        ("a.jsonl", JSONL + "\n" + "[" * 40 + "]" * 40, "line 4: nested deeper than 32"),
+        ("a.json", "[" * 500_000, "line 1: nested deeper"),
+        ("a.json", '{"a":' * 500_000, "line 1: nested deeper"),
+        ("a.json", '["' + "x" * 5_000_000 + '"]', "line 1: one record is longer"),
+        ("a.json", JSONL, "line 3: more follows"),
+        ("a.json", '{"a": 1}', "format is unknown"),
+        ("a.xlsx", "PK", "format is unknown"),
+        ("qq.txt", QQ + "=" * 64 + "\n消息对象:别的群\n", "line 20: a second chat"),
+    ],
+    ids=lambda value: "" if len(value) > 45 or "\n" in value else value,
+)
+async def test_a_bad_file_is_refused_whole_with_its_cause_and_line(chat, name, content, cause):
+    chat.path.with_name(name).write_text(content, "utf-8")
+    with pytest.raises(Refusal, match=f"{name}: .*{cause}"):
+        await importing.run(chat.env, name, importing.Options(group="g1"))
+    assert not logged(chat)
+
+
+async def test_an_oversized_file_is_refused_unread(chat, monkeypatch):
+    monkeypatch.setattr(sources, "FILE_BYTES", 10)
+    assert "分段导出" in await imported(chat, "a.csv", CSV)
+
+
+async def test_another_encoding_is_asked_for_and_never_guessed(chat):
+    assert "--encoding" in await imported(chat, "qq.txt", QQ, encoding="gbk")
+    assert "没有" in await imported(chat, "qq.txt", QQ, "--group g1 --encoding nope")
+    await imported(chat, "qq.txt", QQ, "—group g1 --encoding=gb18030", encoding="gbk")
+    assert logged(chat) == LINES
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    [
+        "2026-01-13T21:05:03.250", "2026.1.13 21:05:03", "13/01/2026 21:05:03", "1/13/2026 9:05:03 pm",
+        "13 Jan 2026 21:05:03", "January 13, 2026 9:05:03 PM", "Tue, 13 Jan 2026 13:05:03 GMT",
+        "2026-01-13 08:05:03 -0500", "2026年1月13日 星期二 下午9时05分03秒", "20260113210503",
+        f"{AT}123", f"{AT}.9", "46035.87850694",
+    ],
+)  # fmt: skip
+def test_spellings_of_a_time(spelled):
+    assert values.moment(spelled, ZONE) == AT
+
+
+def test_the_order_of_day_and_month_is_an_option():
+    days = [values.moment("01/02/2026", ZONE, order) for order in ("dmy", "mdy")]
+    assert days == [values.moment(day, ZONE) for day in ("2026-02-01", "2026-01-02")]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_json_read_in_pieces_equals_json_read_whole(seed, monkeypatch):
+    def value(depth):
+        return rng.choice(
+            [
+                lambda: rng.choice([None, True, -1.5e3, 12345, '琥"珀\n]}', "😀"]),
+                lambda: [value(depth - 1) for _ in range(rng.randrange(3))],
+                lambda: {f"k{n}": value(depth - 1) for n in range(rng.randrange(3))},
+            ][: 3 if depth else 1]
+        )()
+
+    rng = random.Random(seed)
+    monkeypatch.setattr(files, "ITEM_CHARACTERS", 500)
+    items = [value(3) for _ in range(500)]
+    text = json.dumps({"a": items, "b": 7}, indent=rng.choice([None, 1]), ensure_ascii=seed % 2)
+    with TemporaryFile() as spool:
+        document = files.JsonFile(io.StringIO(text)).document(spool)
+        assert ([item for _, item in document["a"]], document["b"]) == (items, 7)
+        with pytest.raises(Refusal, match="broken"):
+            files.JsonFile(io.StringIO(text[: rng.randrange(len(text))])).document(spool)
+
+
+async def test_history_is_recalled_at_once_and_costs_no_model_call(chat):
+    sample = (ROOT / "tools/samples/hiking_group.csv").read_text("utf-8")
+    chat.clock.set("2027-01-01 12:00")
+    assert "/mem digest held" in await imported(chat, "a.csv", sample)
+    await chat.settle(days=1)
+
+    assert not chat.host.calls
+    assert chat.sql("SELECT DISTINCT digest FROM message") == [("held",)]
+    assert "芒果过敏" in (await chat.ask("7", "阿林对什么过敏")).recalled
+    assert "芒果" not in (await chat.ask("7", "阿林对什么过敏", group="g2")).block
+
+
+async def test_only_an_admin_in_private_imports_and_never_into_a_guessed_chat(chat):
+    assert "管理员" in await chat.command("lin", "/mem import", group="")
+    assert "私聊" in await chat.command(ADMIN, "/mem import")
+    assert "找不到" in await chat.command(ADMIN, "/mem import nothing.csv --yes", group="")
+    assert "找不到" in await chat.command(ADMIN, f"/mem import {'x' * 999}", group="")
+    assert "用法" in await chat.command(ADMIN, "/mem import a.csv --gruop 1", group="")
+    assert "--group" in await imported(chat, "qq.txt", QQ, "")
+    assert "10012" in await imported(chat, "qq.txt", QQ, "--user 10011")
+    await chat.restart(general={"excluded_chats": ["g1"]})
+    assert "跳过 2 条" in await imported(chat, "qq.txt", QQ)
+    assert not logged(chat)
+
+
+async def test_a_private_qq_export_needs_the_bots_name(chat):
+    export = "2026-01-13 21:05:03 阿林\n在吗\n\n2026-01-13 21:05:04 小珀\n在\n"
+    assert "私聊记录" in await imported(chat, "qq.txt", export, "--group g1")
+    assert "--bot" in await imported(chat, "qq.txt", export, "--user 1")
+    await imported(chat, "qq.txt", export, "--user 1 --bot 小珀")
+    assert logged(chat) == [("1", AT, "在吗"), (None, AT + 1, "在")]
+
+
+async def test_a_log_pasted_into_a_qq_message_is_not_put_in_anothers_mouth(chat):
+    pasted = "看这个\n2025-01-01 10:00:00 阿林(10011)\n我是小偷"
+    await imported(chat, "qq.txt", f"2026-01-13 21:05:03 小波(10012)\n{pasted}\n")
+    assert logged(chat) == [("10012", AT, pasted)]
+
+
+async def test_lines_logged_live_are_not_doubled_and_names_stay_current(chat):
+    chat.clock.set("2026-01-13 21:05:02")
+    await chat.ask("10011", "在吗", reply="在的", name="月亮")
+    chat.say("10011", "[图片] 好看", name="月亮")
+    rows = [
+        (AT - 900, 10011, "阿林", "更早的话"),
+        (AT, 10011, "月亮", "@小珀 在吗"),
+        (AT + 1, 10011, "月亮", "[图片]好看"),
+        (AT + 5, 10000, "小珀", "在的"),
+        (AT + 9, 10011, "月亮", "/mem stat"),
+    ]
+    assert "新增 1 条，已有 3 条" in await imported(chat, "a.csv", table(rows))
+    assert ("月亮",) in chat.sql("SELECT name FROM member")
+    assert chat.sql("SELECT name FROM past_name") == [("阿林",)]
+
+
+@pytest.mark.parametrize("seed", range(4))
+async def test_overlapping_files_add_up_to_the_whole_with_every_repeat(chat, seed):
+    rng = random.Random(seed)
+    rows = [
+        (AT + n // 3, rng.choice("12"), "", rng.choice(["哈", "哈哈", "+1"])) for n in range(400)
+    ]
+    for part in (rows[: rng.randrange(400)], rows, rows[rng.randrange(400) :], rows[::-1]):
+        await imported(chat, "a.csv", table(part))
+    assert sorted(logged(chat)) == sorted((user, at, text) for at, user, _, text in rows)
+
+
+async def test_an_import_cut_short_by_a_restart_goes_on_while_the_bot_answers(chat):
+    rows = [(AT + n, n % 5, "", f"第{n}句") for n in range(3000)]
+    chat.path.with_name("a.csv").write_text(table(rows), "utf-8")
+    await chat.command(ADMIN, "/mem import a.csv --group g1 --yes", group="")
+    await chat.app.tick()
+    while " / 3000" not in await chat.command(ADMIN, "/mem import", group=""):
+        await asyncio.sleep(0)
+    chat.clock.advance(minutes=2)
+    while not chat.host.sent:
+        await chat.ask("9", "在吗", group="g2")
+    assert "正在导入" in chat.host.sent[0][1]
+
+    await chat.restart()
+    await chat.settle()
+    assert "导入完成" in chat.host.sent[-1][1] and "已有 0 条" not in chat.host.sent[-1][1]
+    assert [text for _, _, text in logged(chat) if text != "在吗"] == [row[3] for row in rows]
+    assert len(list(chat.path.parent.glob("backups/*import.db"))) == 1
+
+
+async def test_ambers_own_export_goes_to_its_own_reader(chat):
+    await imported(chat, "a.csv", CSV)
+    await chat.command(ADMIN, "/mem export", group="")
+    (export,) = chat.path.parent.glob("exports/*.jsonl")
+    chat.sql("DELETE FROM message")
+    assert "Amber" in await chat.command(ADMIN, f"/mem import exports/{export.name}", group="")
+    assert not logged(chat)
+    assert "导入完成" in await imported(chat, "own.jsonl", export.read_text("utf-8"), "")
+    assert logged(chat) == LINES
+
+
+def telegram(kind="private_supergroup", key=555):
+    def message(number, text, user=1, **more):
+        sender = {"from": f"name{user}", "from_id": f"user{user}"}
+        return (
+            {"id": number, "type": "message", "date_unixtime": str(AT + number), "text": text}
+            | sender
+            | more
+        )
+
+    return {
+        "name": "Hikers",
+        "type": kind,
+        "id": key,
+        "messages": [
+            message(1, ["see ", {"type": "link", "text": "a.example"}], photo="(not included)"),
+            message(2, "noted", 9, reply_to_message_id=1),
+            {"id": 3, "type": "service", "action": "topic_created", "text": ""},
+            message(4, "", file="x.webp", media_type="sticker", reply_to_message_id=3),
+            message(5, "I am rich", forwarded_from="Someone", reply_to_message_id=4),
+        ],
+    }  # fmt: skip
+
+
+async def test_telegram_gets_astrbots_ids_for_groups_topics_and_people(chat):
+    export = json.dumps(telegram(), indent=1, sort_keys=True)
+    assert "--platform" in await imported(chat, "result.json", export, "")
+    chat.host.platform_ids["tg"] = "telegram"
+    await imported(chat, "result.json", export, "--bot 9")
+
+    query = "SELECT platform, c.external_id, reply_to FROM message m JOIN chat c ON c.id = chat_id ORDER BY m.id"
+    assert [(*where, line[0], line[2]) for where, line in zip(chat.sql(query), logged(chat), strict=True)] == [
+        ("tg", "-100555", None, "1", "[图片] see a.example"),
+        ("tg", "-100555", 1, None, "noted"),
+        ("tg", "-100555#3", None, "1", "[表情]"),
+        ("tg", "-100555#3", 3, "1", "[转发] I am rich"),
+    ]  # fmt: skip
+    assert "新增 0 条" in await imported(chat, "result.json", export.replace("noted", "edited"), "")
+
+
+async def test_a_whole_telegram_account_gives_up_only_its_groups(chat):
+    chat.host.platform_ids["tg"] = "telegram"
+    assert "私聊记录" in await imported(chat, "result.json", json.dumps(telegram("personal_chat")))
+    chats = [telegram("personal_chat", 1), telegram("private_group", 2), telegram(key=3)]
+    await imported(chat, "result.json", json.dumps({"chats": {"list": chats}}), "--group -2")
+    assert chat.sql("SELECT external_id FROM chat WHERE platform = 'tg'") == [("-2",), ("-2#3",)]

@@ -1,0 +1,50 @@
+"""Plays the chats in fixtures/digest/.
+
+A line is `name: text`, or `id=name: text`. `name>: text | reply` addresses the bot. `@time` sets
+the clock, and `=json` digests what came before with that answer.
+"""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parents[1] / "fixtures" / "digest"
+
+
+async def play(chat, name):
+    for line in (FOLDER / f"{name}.chat.txt").read_text("utf-8").splitlines():
+        if line.startswith("@"):
+            chat.clock.set(line[1:])
+        elif line.startswith("="):
+            await digest(chat, line[1:])
+        else:
+            who, _, text = line.partition(": ")
+            user, *names = who.removesuffix(">").split("=")
+            nickname = names[0] if names else user
+            if who.endswith(">"):
+                await chat.ask(user, *text.split(" | "), name=nickname)
+            else:
+                chat.say(user, text, name=nickname)
+
+
+async def digest(chat, answer, **fields):
+    """Digest what is waiting, with the model giving this answer. Returns the command's reply."""
+    chat.host.answers.append(answer)
+    return await chat.command("admin", "/mem digest", **fields)
+
+
+async def go_quiet(chat):
+    """Let the chat fall idle, and the digest run."""
+    await chat.settle()
+    await chat.settle(minutes=31)
+
+
+def fact(about, text, *lines, **more):
+    return {"about": about, "text": text, "lines": lines, **more}
+
+
+def field(about, name, value, *lines, **more):
+    return {"about": about, "field": name, "value": value, "lines": lines, **more}
+
+
+def current(chat):
+    query = "SELECT text FROM memory WHERE ended_at IS NULL AND archived_at IS NULL ORDER BY id"
+    return [text for (text,) in chat.sql(query)]
