@@ -1,17 +1,8 @@
 """The words for codes that commands and the page both show."""
 
-import re
-
 from ..core.env import Env
 from ..core.language import Words
 
-_ARGUMENTS = {
-    "n": "条数", "id": "编号", "page": "页码", "words": "关键词", "minutes": "分钟", "text": "内容",
-    "user": "某人", "someone": "某人", "number": "群号", "plugin": "插件名", "file": "文件名",
-    "provider": "提供商ID", "default": "默认", "old": "旧名字", "new": "新名字",
-    "emotion": "情绪", "term": "词", "on": "开", "off": "关", "low": "低", "medium": "中",
-    "high": "高", "learning": "学习", "full": "完整",
-}  # fmt: skip
 # Jobs and purposes of calls, a prompt's sections, the graph's labels, Iris's relations, plugins.
 _NAMES = {
     "digest": "整理聊天", "history": "整理导入的记录", "dream": "梦境整理", "embedding": "生成向量",
@@ -59,16 +50,6 @@ STATES = {
 
 def name(env: Env, code: str) -> str:
     return env.say(_NAMES.get(code, code), code)
-
-
-def usage(env: Env, english: str) -> str:
-    """A command's usage. Its name and its flags stay as they are typed."""
-    chinese = re.sub(
-        r"[<\[].*?[>\]]",
-        lambda part: re.sub(r"(?<![-\w])\w+", lambda w: _ARGUMENTS.get(w[0], w[0]), part[0]),
-        english,
-    )
-    return env.say(chinese, english)
 
 
 def when(env: Env, at: int) -> str:

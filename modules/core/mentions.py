@@ -25,7 +25,7 @@ def record_names(db: Db, item: str, item_id: int, row: Row, members: Roll) -> No
         pointed_at = text[:at].endswith("@")
         if nicknames.is_everyday(form) and not pointed_at:
             continue
-        bearers = [one for one in members.bearers[form] if _bore(one, form, row["said_at"])]
+        bearers = _bearers_at(members.bearers[form], form, row["said_at"])
         if len({one.person for one in bearers}) > 1:  # taking another's name does not make it yours
             bearers = [one for one in bearers if not one.taken_later]
         if len({one.person for one in bearers}) != 1:
@@ -35,9 +35,11 @@ def record_names(db: Db, item: str, item_id: int, row: Row, members: Roll) -> No
             SQL.mention.run(db, item=item, id=item_id, person=bearers[0].person, name=written)
 
 
-def _bore(bearer: Bearer, form: str, at: int) -> bool:
-    early = nicknames.is_unmistakable(form) and not bearer.taken_later
-    return (bearer.since - BEFORE_ARRIVAL if early else bearer.since) <= at <= bearer.until
+def _bearers_at(bearers: list[Bearer], form: str, at: int) -> list[Bearer]:
+    first = min(bearers, key=lambda one: one.since)
+    if first.since - BEFORE_ARRIVAL <= at < first.since and not first.taken_later:
+        return [first] if nicknames.is_unmistakable(form) else []
+    return [one for one in bearers if one.since <= at < one.until]
 
 
 def _was_a_word(db: Db, chat_id: int, form: str, bearer: Bearer) -> bool:

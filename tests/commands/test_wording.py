@@ -49,11 +49,11 @@ async def test_every_job_and_label_has_a_chinese_name(chat):
 
 
 async def test_help_names_arguments_in_chinese(chat):
-    text = "".join([await chat.command(ADMIN, f"/{root} help") for root in commands.ROOTS])
+    text = "".join([await chat.command(ADMIN, f"/{root} help all") for root in commands.ROOTS])
     words = set(re.findall(r"(?<![-\w])[a-z]+", " ".join(re.findall(r"[<\[].*?[>\]]", text))))
 
     assert words == {"show", "learn", "selection", "check", "style"}  # typed as they are
-    assert "/mem list [条数]" in await chat.command("lin", "/mem list 很多")
+    assert "/记忆 列表 [条数]" in await chat.command("lin", "/mem list 很多")
     assert "10 分钟" in await chat.command(ADMIN, "/iris_reply cooldown 10分钟")
 
 

@@ -48,11 +48,11 @@ _ORDER_WORDS = regex.compile(
     r"(?i)(?:[订运]单|单号|流水号|快递|order|tracking)[^\d,，。;；卡]{0,10}$"
 )
 _CODE_WORDS = (
-    r"(?:[验驗][证證]|校验|动态|短信|登[录陆]|安全)[码碼]|动态(?:密码|口令)"
+    r"(?<!\[)(?:[验驗][证證]|校验|动态|短信|登[录陆]|安全)[码碼]|动态(?:密码|口令)"
     r"|(?:verification|security|login|confirmation|one-time|2fa|sms|auth\w*) (?:pass)?code|(?<![a-z])(?:otp|cvv)"
 )
 _CODE = regex.compile(
-    rf"(?i)(?:{_CODE_WORDS})(?:[^\d\n。.?？]{{0,10}}?(?:[是为為:：]|is))?[\s:：,，【\[(（]{{0,3}}"
+    rf"(?i)(?:{_CODE_WORDS})(?:[^\d\n。.?？\[]{{0,10}}?(?:[是为為:：]|is))?[\s:：,，【\[(（]{{0,3}}"
     r"\K(?:\d{3}[ -]\d{3}|(?=[a-z]{0,7}\d)[a-z\d]{4,8})(?![a-z\d年元块次条个])"
     rf"|(?<![a-z\d])\d{{4,8}}(?=[】\])）\s]{{0,2}}(?:[是为(（]|is )[^\d\n,，。]{{0,20}}(?:{_CODE_WORDS}))"
 )
@@ -145,7 +145,8 @@ def _is_password(found: Match) -> bool:
     """A plain word counts only after "is" or a colon, and not if it merely describes the password."""
     word = found[0].rstrip(".,!?:;)").lower()
     if not regex.fullmatch(r"[a-z/()-]*", word):
-        return any(one.isalnum() for one in word) and "://" not in word
+        sign = str.isalnum if found["link"] else str.isdigit
+        return any(map(sign, word)) and "://" not in word
     if not _before(found).isascii():
         return word.isalpha()
     describes = word in ENGLISH or stem(word) in EVERYDAY or _NO_PASSWORD.fullmatch(word)
