@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from . import tools
 from .admin.parts import Parts
 from .core import log
+from .core.chat_lists import ChatLists
 from .core.chats import Caller, Logged
 from .core.db.database import UNAVAILABLE, attempt
 from .core.db.datafile import transaction
@@ -50,6 +51,7 @@ class App:
         composer = Composer(env, recall)
         self.parts = Parts(
             env=env,
+            chat_lists=ChatLists(env),
             recall=recall,
             composer=composer,
             digest=Digest(env, all_sections(env, style)),
@@ -71,6 +73,7 @@ class App:
             logger.warning(self.env.say(*problem))
         with suppress(*UNAVAILABLE):
             await self.env.db.run(lambda db: None)
+            await self.parts.chat_lists.pin_names()
             if found := await imports.notice(self.env):
                 logger.info(found)
         self.env.db.later(self.parts.resume)

@@ -21,7 +21,7 @@ CREATE TEMP TABLE viewer (
 );
 
 CREATE TEMP VIEW served_chat AS
-SELECT * FROM chat WHERE kind = 'unplaced' OR served(platform, external_id);
+SELECT * FROM chat WHERE kind = 'unplaced' OR served(platform, external_id, name);
 
 CREATE TEMP VIEW visible_chat AS
 SELECT * FROM chat WHERE id IN (SELECT chat_id FROM sight);

@@ -5,12 +5,16 @@ from dataclasses import fields
 from typing import Any
 
 from modules import commands, tools
+from modules.commands.help import usage
+from modules.commands.spelling import in_chinese
 from modules.core.db.queries import ROOT
-from modules.core.settings import Settings, all_options
+from modules.core.language import Words
+from modules.core.settings import Settings, all_options, switch_for
 from modules.core.settings.option import Option
 
 NOTICE = "<!-- Written by `python3 tools/dev.py generate` from the declarations in modules/. -->"
 TYPES = {bool: "bool", int: "int", float: "float", str: "string", tuple: "list"}
+LONGEST_SLIDER = 500  # a wider range is easier typed
 TITLES = {group.name: group.metadata["title"] for group in fields(Settings)}
 ENGLISH = {
     "metadata": {
@@ -31,11 +35,16 @@ def _options(group: str) -> dict[str, Option]:
 
 
 def _texts(option: Option, language: str) -> dict[str, str]:
-    hint = {"hint": option.hint.in_language(language)} if option.hint else {}
-    return {"description": option.title.in_language(language), **hint}
+    """The panel enforces no range, so the hint states it."""
+    hints = [option.hint.in_language(language)] if option.hint else []
+    if option.within:
+        limits = option.allowed()
+        hints.append(Words(f"范围：{limits}。", f"Range: {limits}.").in_language(language))
+    texts = {"description": option.title.in_language(language), "hint": " ".join(hints)}
+    return {key: text for key, text in texts.items() if text}
 
 
-def _field(option: Option) -> dict[str, Any]:
+def _field(path: str, option: Option) -> dict[str, Any]:
     field: dict[str, Any] = {
         "type": TYPES[type(option.default)],
         **_texts(option, "zh"),
@@ -43,6 +52,11 @@ def _field(option: Option) -> dict[str, Any]:
     }
     if option.choices:
         field["options"] = option.choices
+    if option.within and option.within[1] <= LONGEST_SLIDER:
+        step = 1 if isinstance(option.default, int) else 0.05
+        field["slider"] = {"min": option.within[0], "max": option.within[1], "step": step}
+    if switch := switch_for(path):
+        field["condition"] = {switch: True}
     if option.widget:
         field |= {"type": "text"} if option.widget == "text" else {"_special": option.widget}
     return field
@@ -60,37 +74,49 @@ def _page(title: str, introduction: str, sections: dict[str, str]) -> str:
     return "\n\n".join([NOTICE, f"# {title}", introduction, *body]) + "\n"
 
 
-def _settings_page() -> str:
+def _settings_page(language: str) -> str:
+    def say(zh: str, en: str) -> str:
+        return Words(zh, en).in_language(language)
+
+    def row(path: str, option: Option) -> tuple[str, ...]:
+        default = json.dumps(option.default, ensure_ascii=False)
+        meaning = option.hint.in_language(language) if option.hint else ""
+        return say(*option.title), f"`{path}`", f"`{default}`", option.allowed(), meaning
+
+    heading = tuple(say("设置 键名 默认值 范围 说明", "Setting Key Default Allowed Notes").split())
     return _page(
-        "Settings",
-        "Change these in AstrBot's dashboard, under the plugin's configuration. None is required.\n"
-        "A value that is not allowed gives way to the default, and is named in the log and in `/mem stat`.",
+        say("设置一览", "Settings"),
+        say(
+            "在琥珀的页面里，或者 AstrBot 的插件配置里修改。每一项都可以不填。\n"
+            "填错的值会按默认值处理，并在日志和 `/记忆 状态` 里指出来。",
+            "Change these on Amber's page, or in the plugin's configuration in AstrBot. None is required.\n"
+            "A value that is not allowed gives way to the default, and is named in the log and in `/mem stat`.",
+        ),
         {
-            title.en: _table(
-                ("Setting", "Default", "Allowed", "Meaning"),
-                *(
-                    (
-                        f"`{group}.{name}`",
-                        f"`{json.dumps(o.default, ensure_ascii=False)}`",
-                        o.allowed(),
-                        ". ".join(_texts(o, "en").values()),
-                    )
-                    for name, o in _options(group).items()
-                ),
+            say(*title): _table(
+                heading, *(row(f"{group}.{n}", o) for n, o in _options(group).items())
             )
             for group, title in TITLES.items()
         },
     )
 
 
+def _family(root: str) -> list[commands.Command]:
+    return [command for command in commands.ALL if command.name.split()[0] == root]
+
+
 def _commands_page() -> str:
     sections = {
         f"/{root}: {about.en}": _table(
-            ("Command", "Who", "What it does"),
+            ("Command", "In Chinese", "Who", "What it does"),
             *(
-                (f"`{c.usage}`", "admins" if c.admin else "anyone", c.help.en)
-                for c in commands.ALL
-                if c.name.split()[0] == root
+                (
+                    f"`{c.usage}`",
+                    f"`/{in_chinese(c.name)}`",
+                    "admins" if c.admin else "anyone",
+                    c.help.en,
+                )
+                for c in _family(root)
             ),
         )
         for root, about in commands.ROOTS.items()
@@ -100,7 +126,7 @@ def _commands_page() -> str:
         *(
             (
                 f"`{t.name}`",
-                ", ".join(f"`{p}`" + r"\*" * (p in t.required) for p in t.properties),
+                ", ".join(f"`{p}`\\*" if p in t.required else f"`{p}`" for p in t.properties),
                 t.description,
             )
             for t in tools.ALL
@@ -109,9 +135,34 @@ def _commands_page() -> str:
     return _page(
         "Commands and tools",
         "An admin is someone in AstrBot's `admins_id`. In a group, a command shows only what that group may\n"
-        "see; an admin's commands in private reach every chat. A tool always sees only what its chat sees.\n"
-        "`help` after any of the five names lists its commands, and `/memory` is the same as `/mem`.",
+        "see; an admin's commands in private reach every chat that is served. A tool always sees only what its\n"
+        "chat sees. `help` after any of the five names lists its commands, and `/memory` is the same as `/mem`.\n"
+        "`/省流`, `/日报`, `/日程` and `/群榜` also stand alone. At the end of a command, 确认 does for `--yes`.",
         sections,
+    )
+
+
+def _chinese_commands_page() -> str:
+    return _page(
+        "指令一览",
+        "管理员指 AstrBot 配置里“管理员 ID”列出的人，不是 QQ 群的管理员。在群里，指令只显示这个群能看到的内容；\n"
+        "管理员私聊时可以看到所有启用的聊天。`/省流`、`/日报`、`/日程`、`/群榜` 可以直接发。\n"
+        "尖括号里的必须填，方括号里的可以不填，括号本身不用打。",
+        {
+            about.zh: _table(
+                ("指令", "谁能用", "作用", "英文写法"),
+                *(
+                    (
+                        f"`{usage(c).zh}`",
+                        "管理员" if c.admin else "所有人",
+                        c.help.zh,
+                        f"`/{c.name}`",
+                    )
+                    for c in _family(root)
+                ),
+            )
+            for root, about in commands.ROOTS.items()
+        },
     )
 
 
@@ -124,7 +175,7 @@ def files() -> dict[str, str]:
         group: {
             "type": "object",
             "description": title.zh,
-            "items": {n: _field(o) for n, o in _options(group).items()},
+            "items": {n: _field(f"{group}.{n}", o) for n, o in _options(group).items()},
         }
         for group, title in TITLES.items()
     }
@@ -135,11 +186,14 @@ def files() -> dict[str, str]:
     return {
         "_conf_schema.json": _json(panel),
         ".astrbot-plugin/i18n/en-US.json": _json(ENGLISH | {"config": english}),
-        "docs/settings.md": _settings_page(),
+        "docs/settings.md": _settings_page("en"),
+        "docs/zh-CN/settings.md": _settings_page("zh"),
+        "docs/zh-CN/commands.md": _chinese_commands_page(),
         "docs/commands.md": _commands_page(),
     }
 
 
 if __name__ == "__main__":
     for name, content in files().items():
+        (ROOT / name).parent.mkdir(exist_ok=True)
         (ROOT / name).write_text(content, "utf-8", newline="\n")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..core import jobs
+from ..core.chat_lists import ChatLists
 from ..core.db.queries import Db
 from ..core.env import Env
 from ..digest.digest import Digest
@@ -18,6 +19,7 @@ from ..style.review import Review
 @dataclass(frozen=True, kw_only=True)
 class Parts:
     env: Env
+    chat_lists: ChatLists
     recall: Recall
     composer: Composer
     digest: Digest

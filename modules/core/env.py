@@ -35,5 +35,6 @@ class Env:
         settings, problems = read_settings(config)
         if path in problems:
             raise Refusal(*problems[path])
-        self.host.save_setting(group, name, value)
+        read = getattr(getattr(settings, group), name)
+        self.host.save_setting(group, name, list(read) if isinstance(read, tuple) else read)
         self._config, self.settings, self.setting_problems = config, settings, problems

@@ -29,8 +29,8 @@ OWNER = Viewer(None, everything=True, unserved=True)  # the page, which shows no
 def install(db: Db, settings: Callable[[], Settings]) -> None:
     """Give a new connection the views, and the functions that they call."""
 
-    def served(platform: Any, chat: Any) -> bool:
-        return settings().general.serves(platform, chat)
+    def served(platform: Any, chat: Any, name: Any) -> bool:
+        return settings().general.serves(platform, chat, name)
 
     def masked(text: Any, shared: Any = False, own: Any = False) -> Any:
         return secrets.masked(text, bool(shared), bool(own)) if isinstance(text, str) else text

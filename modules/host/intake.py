@@ -106,7 +106,7 @@ class Intake:
         return self._sessions[session][1]
 
     def _is_served(self, event: AstrMessageEvent, message: Incoming) -> bool:
-        if not self._app.env.settings.general.serves(message.platform, message.chat):
+        if not self._app.parts.chat_lists.admits(message):
             return False
         rules = self._context.get_config(message.session)["platform_settings"]
         exempt = rules["wl_ignore_admin_on_group" if message.group else "wl_ignore_admin_on_friend"]

@@ -116,8 +116,8 @@ async def test_a_bad_setting_is_named_and_gives_way_to_its_default(chat, caplog)
     await chat.restart(recall={"token_budget": -5})
 
     assert chat.env.settings.recall.token_budget == 2000
-    assert "recall.token_budget" in caplog.text
-    assert "recall.token_budget 不能是 -5" in await chat.command("lin", "/mem stat")
+    assert "回忆最多占多少 token" in caplog.text
+    assert "“回忆最多占多少 token”不能是“-5”" in await chat.command("lin", "/mem stat")
 
 
 def test_any_value_is_either_used_or_named():

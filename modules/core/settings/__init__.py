@@ -37,6 +37,33 @@ class Settings:
     )
 
 
+# The ten that most owners need. The page opens on them.
+ESSENTIAL = (
+    "general.provider",
+    "general.daily_tokens",
+    "recall.embedding_provider",
+    "digest.enabled",
+    "general.bot_names",
+    "general.excluded_chats",
+    "replies.split",
+    "images.provider",
+    "data.retention_days",
+    "general.language",
+)
+
+
+def switch_for(path: str) -> str | None:
+    """The setting of its group without which it has no effect."""
+    if path == "replies.most_parts":
+        return "split"
+    group, _, name = path.partition(".")
+    return (
+        "enabled"
+        if group in ("digest", "dream", "graph", "proactive") and name != "enabled"
+        else None
+    )
+
+
 @cache
 def all_options() -> dict[str, Option]:
     """By `group.name`, in the panel's order."""
@@ -59,9 +86,5 @@ def read_settings(config: Mapping[str, Any]) -> tuple[Settings, dict[str, Words]
         if (value := declared.read(given)) is not None:
             groups[name] = replace(groups[name], **{key: value})
             continue
-        allowed = f" ({declared.allowed()})" if declared.allowed() else ""
-        problems[path] = Words(
-            f"设置 {path} 不能是 {given!r}{allowed}，默认值是 {declared.default!r}。",
-            f"The setting {path} cannot be {given!r}{allowed}; its default is {declared.default!r}.",
-        )
+        problems[path] = declared.problem(given)
     return Settings(**groups), problems

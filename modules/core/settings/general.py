@@ -2,8 +2,28 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from .option import option
+
+_SEPARATORS = re.compile(r"[,，、;；|\n]")
+
+
+def chats_in(entry: str) -> list[str]:
+    """The ids or names in one entry of a list. Spaces part ids, but a name may have some."""
+    parts = [part.strip() for part in _SEPARATORS.split(entry.replace("：", ":"))]
+    found = (part.split() if _is_ids(part) else [part] for part in parts)
+    return [chat for chats in found for chat in chats if chat]
+
+
+def _is_ids(part: str) -> bool:
+    return all(word.isascii() and re.search(r"\d{3}", word) for word in part.split())
+
+
+@lru_cache(maxsize=16)
+def _listed(entries: tuple[str, ...]) -> frozenset[str]:
+    """A whole entry counts too, since a group's name may hold a comma."""
+    return frozenset(entries).union(*map(chats_in, entries))
 
 
 @dataclass(frozen=True)
@@ -43,8 +63,8 @@ class General:
         "只在这些聊天里启用",
         "Only these chats",
         (
-            "填群号或用户 ID，也可以写成“平台ID:群号”。留空表示全部。",
-            "Group or user ids, or platform:id. Empty: every chat.",
+            "填群号、群名或用户 ID，也可以写成“平台ID:群号”。留空表示全部。",
+            "Group numbers or names, user ids, or platform:id. Empty: every chat.",
         ),
     )
     excluded_chats: tuple[str, ...] = option(
@@ -66,14 +86,15 @@ class General:
         ("把琥珀每一步的判断写进 AstrBot 日志。", "Writes Amber's decisions to AstrBot's log."),
     )
 
-    def serves(self, platform: str, chat: str) -> bool:
-        names = {chat, f"{platform}:{chat}"}
-        listed = not self.only_chats or bool(names.intersection(self.only_chats))
-        return listed and names.isdisjoint(self.excluded_chats)
+    def serves(self, platform: str, chat: str, name: str = "") -> bool:
+        """Anyone can give a group any name, so a name alone excludes a chat but never admits one."""
+        ids = {chat, f"{platform}:{chat}"}
+        listed = not self.only_chats or not ids.isdisjoint(_listed(self.only_chats))
+        return listed and {*ids, name}.isdisjoint(_listed(self.excluded_chats))
 
 
 _POOL_HINT = (
-    "每一项写一组互通的群号，用逗号隔开；写 * 表示所有群。私聊内容永远不会共享。",
+    "每一项写一组互通的群号或群名，用逗号隔开；写 * 表示所有群。私聊内容永远不会共享。",
     "Each item lists groups that share, separated by commas; * means all groups. "
     "Private chats are never shared.",
 )
@@ -96,10 +117,7 @@ class Sharing:
 
     def pools(self) -> dict[str, list[list[str]]]:
         areas = {"memory": self.memory, "profile": self.profiles, "style": self.style}
-        return {
-            area: [[name.strip() for name in re.split("[,，、;；]", pool)] for pool in pools]
-            for area, pools in areas.items()
-        }
+        return {area: [chats_in(pool) for pool in pools] for area, pools in areas.items()}
 
 
 @dataclass(frozen=True)
