@@ -11,6 +11,10 @@ RETURNING id;
 -- name: chat
 SELECT * FROM visible_chat WHERE id = :chat;
 
+-- name: sessions
+-- Scans: chats, once at the start.
+SELECT platform, kind, external_id, session FROM chat WHERE session <> '';
+
 -- name: describe_chat
 UPDATE chat SET name = iif(:name = '', name, :name), session = iif(:session = '', session, :session)
 WHERE id = :chat AND (:name NOT IN ('', name) OR :session NOT IN ('', session));

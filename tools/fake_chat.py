@@ -21,6 +21,7 @@ from modules import commands, tools
 from modules.app import App
 from modules.core.clock import Clock
 from modules.core.env import Env
+from modules.core.language import Words
 from modules.core.ports import Completion, Incoming, Persona, Provider
 
 ADMIN = "admin"
@@ -82,6 +83,11 @@ class FakeHost:
         self.calls: list[ModelCall] = []
         self.embedded: list[list[str]] = []
         self.sent: list[tuple[str, str]] = []  # session and text
+        self.unreachable: set[str] = set()  # sessions where the bot cannot write unprompted
+        self.admins_reachable = True
+        self.told_admins: list[str] = []
+        self.removed_turns: list[tuple[str, str, str, list[str] | None]] = []
+        self.platform_limits: list[Words] = []
 
     async def generate(
         self, provider: str, session: str, system: str, prompt: str, images: Sequence[str]
@@ -106,8 +112,26 @@ class FakeHost:
         return group not in self.closed_groups
 
     async def send(self, session: str, text: str) -> bool:
+        if session in self.unreachable:
+            return False
         self.sent.append((session, text))
         return True
+
+    async def can_send(self, session: str) -> bool:
+        return session not in self.unreachable
+
+    async def tell_admins(self, text: str) -> bool:
+        if self.admins_reachable:
+            self.told_admins.append(text)
+        return self.admins_reachable
+
+    async def remove_turns(
+        self, platform: str, kind: str, chat: str, texts: Sequence[str] | None
+    ) -> None:
+        self.removed_turns.append((platform, kind, chat, None if texts is None else list(texts)))
+
+    def limits(self) -> list[Words]:
+        return self.platform_limits
 
     def save_setting(self, group: str, name: str, value: object) -> None:
         self.config.setdefault(group, {})[name] = value

@@ -78,6 +78,12 @@ def get_chat(db: Db, chat_id: int) -> Row | None:
     return SQL.chat.row(db, chat=chat_id)
 
 
+def sessions(db: Db) -> list[tuple[tuple[str, str, str], str]]:
+    """Each chat's platform, kind and id, with the host's address at which it was last heard."""
+    rows = SQL.sessions.rows(db)
+    return [((row["platform"], row["kind"], row["external_id"]), row["session"]) for row in rows]
+
+
 def cite(db: Db, item: str, item_id: int, message_ids: Iterable[int], role: str = "source") -> None:
     """Record the messages that a row of the table `item` was learned from."""
     SQL.cite.run(db, item=item, id=item_id, messages=list(message_ids), role=role)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from .language import Words
+
 IMPRESSION = "{Impression}"  # in a persona; filled in or removed before any model sees it
 
 
@@ -28,6 +30,7 @@ class Incoming:
     is_admin: bool = False
     account: str = ""  # the bot's own id, where one platform may have several
     handle: str = ""  # the sender's user name, where the platform's @ goes by one
+    quoted_text: str = ""  # of the message that it quotes, as the platform gives it; never stored
 
     @property
     def kind(self) -> Literal["group", "private"]:
@@ -75,6 +78,23 @@ class Host(Protocol):
 
     async def send(self, session: str, text: str) -> bool:
         """Post a message outside any reply. False if it could not or may not be sent."""
+
+    async def can_send(self, session: str) -> bool:
+        """Whether the bot can write there unprompted."""
+
+    async def tell_admins(self, text: str) -> bool:
+        """Send each of the host's admins one private message. False if none could be reached."""
+
+    async def remove_turns(
+        self, platform: str, kind: str, chat: str, texts: Sequence[str] | None
+    ) -> None:
+        """Take the turns that hold these texts (None: all) out of the host's history of a chat.
+
+        It returns at once, so a tool may call it: the turn under way is saved first.
+        """
+
+    def limits(self) -> list[Words]:
+        """What the configured platforms cannot do."""
 
     def save_setting(self, group: str, name: str, value: object) -> None: ...
 

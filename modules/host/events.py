@@ -76,6 +76,7 @@ def to_incoming(event: AstrMessageEvent, wake_prefixes: list[str], now: int) -> 
         session=event.unified_msg_origin,
         group_name=getattr(event.message_obj.group, "group_name", None) or "",
         reply_to=str(quote.id) if quote else None,
+        quoted_text=(quote.message_str or "") if quote else "",
         mentions=tuple(
             user for user in dict.fromkeys(mentions) if user not in (bot, "all", "qq_official")
         ),

@@ -18,6 +18,7 @@ from ..app import App
 from ..core.language import logger
 from ..core.ports import Incoming
 from . import events, pipeline
+from .conversations import Conversations
 from .services import is_switched_on, is_whitelisted
 
 ADMISSION = "amber_admission"
@@ -39,8 +40,8 @@ class Tap(CustomFilter):
 
 
 class Intake:
-    def __init__(self, context: Context, app: App) -> None:
-        self._context, self._app = context, app
+    def __init__(self, context: Context, app: App, conversations: Conversations) -> None:
+        self._context, self._app, self._conversations = context, app, conversations
         self._order = asyncio.Lock()
         self._tasks: set[asyncio.Task[Incoming | None]] = set()
         self._sessions: dict[str, tuple[float, str | None]] = {}
@@ -85,6 +86,9 @@ class Intake:
                 ):
                     return None
                 message = replace(message, persona=persona)
+                self._conversations.note(
+                    (message.platform, message.kind, message.chat), message.session
+                )
                 if logged:
                     self._app.observe(message)
                 else:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -13,6 +14,7 @@ from astrbot.api.star import Context, StarTools
 
 from .. import commands, tools
 from ..app import App
+from ..core import chats
 from ..core.chats import Caller
 from ..core.clock import Clock
 from ..core.db.database import UNAVAILABLE
@@ -56,9 +58,10 @@ class Plugin:
         path = StarTools.get_data_dir(NAME) / "amber.db"
         clock = _clock(context.get_config().get("timezone"))
         self.context = context
-        self.env = Env(path, config, AstrBotHost(context, config), clock)
+        self.host = AstrBotHost(context, config)
+        self.env = Env(path, config, self.host, clock)
         self.app = App(self.env)
-        self.intake = Intake(context, self.app)
+        self.intake = Intake(context, self.app, self.host.conversations)
         self.shaping = Shaping(context, self.app)
         self.web = Web(context, self.app.page)
         logger.setLevel(logging.DEBUG if self.env.settings.general.debug else logging.INFO)
@@ -70,6 +73,9 @@ class Plugin:
         except Refusal as refusal:
             await self.app.stop()
             raise RuntimeError(self.env.say(*refusal.words)) from None
+        with suppress(*UNAVAILABLE):
+            for chat, session in await self.env.db.run(chats.sessions):
+                self.host.conversations.note(chat, session)
         self.context.add_llm_tools(*map(self._wrap, tools.ALL))
         self.app.start()
         self.web.start()
@@ -84,6 +90,7 @@ class Plugin:
         self.web.stop()
         await self.intake.drain()
         await self.app.stop()
+        await self.host.conversations.drain()
 
     async def admit(self, event: AstrMessageEvent) -> None:
         if self.shaping.settings(event).guard and await self.intake.message(event):
@@ -99,6 +106,7 @@ class Plugin:
 
     async def prepare(self, event: AstrMessageEvent, req: ProviderRequest) -> None:
         offered: set[str] = set()
+        self.host.conversations.keep_out_of(req, event.unified_msg_origin)
         try:
             if message := await self.intake.message(event):
                 request.limit_history(req, self.env.settings.context)

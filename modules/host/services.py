@@ -8,7 +8,10 @@ from astrbot.api.star import Context
 from astrbot.core.star.session_llm_manager import SessionServiceManager
 from astrbot.core.star.session_plugin_manager import SessionPluginManager
 
+from ..core.language import Words, logger
 from ..core.ports import Completion, Persona, Provider
+from . import platforms
+from .conversations import Conversations
 
 NAME = "astrbot_plugin_amber"
 
@@ -31,6 +34,7 @@ class AstrBotHost:
 
     def __init__(self, context: Context, config: Any) -> None:
         self._context, self._config = context, config
+        self.conversations = Conversations(context)
 
     async def generate(
         self, provider: str, session: str, system: str, prompt: str, images: Sequence[str]
@@ -88,9 +92,47 @@ class AstrBotHost:
         )
 
     async def send(self, session: str, text: str) -> bool:
-        return await is_switched_on(session) and bool(
+        return await is_switched_on(session) and await self._post(session, text)
+
+    async def _post(self, session: str, text: str) -> bool:
+        return await self.can_send(session) and bool(
             await self._context.send_message(session, MessageChain().message(text))
         )
+
+    async def can_send(self, session: str) -> bool:
+        adapter = platforms.adapter_of(self._context, session)
+        traits = platforms.of_session(self._context, session)
+        return bool(adapter) and traits.can_send(adapter, session)
+
+    async def tell_admins(self, text: str) -> bool:
+        told = False
+        for admin in self._context.get_config()["admins_id"]:
+            for session in self._private_sessions(str(admin)):
+                try:
+                    if await self._post(session, text):
+                        told = True
+                        break
+                except Exception as error:
+                    logger.warning("The admin could not be reached at %s: %r", session, error)
+        return told
+
+    def _private_sessions(self, user: str) -> list[str]:
+        """Where they have written to the bot. A QQ number is an address in itself."""
+        known, guessed = [], []
+        for platform, adapter in self.platforms().items():
+            if sessions := self.conversations.sessions.get((platform, "private", user)):
+                known.append(next(reversed(sessions)))
+            elif adapter == "aiocqhttp" and user.isdigit():
+                guessed.append(f"{platform}:FriendMessage:{user}")
+        return known + guessed
+
+    async def remove_turns(
+        self, platform: str, kind: str, chat: str, texts: Sequence[str] | None
+    ) -> None:
+        await self.conversations.remove((platform, kind, chat), texts)
+
+    def limits(self) -> list[Words]:
+        return platforms.limits(self._context)
 
     def save_setting(self, group: str, name: str, value: object) -> None:
         self._config[group][name] = value
