@@ -17,7 +17,7 @@ from . import importing
 from .core import chats
 from .core.clock import Clock
 from .core.env import Env
-from .core.language import Refusal
+from .core.language import Refusal, Words
 from .core.ports import Persona, Provider
 from .core.text.quoting import clip
 from .core.visibility import EVERYTHING, Viewer
@@ -43,6 +43,18 @@ class NoBot:
 
     async def persona(self, session: str) -> Persona:
         return Persona()
+
+    async def can_send(self, session: str) -> bool:
+        return False
+
+    async def tell_admins(self, text: str) -> bool:
+        return False
+
+    async def remove_turns(self, platform: str, kind: str, chat: str, texts: object) -> None:
+        print(f"AstrBot's own history of {platform}:{chat} is not changed.", file=sys.stderr)
+
+    def limits(self) -> list[Words]:
+        return []
 
     def providers(self) -> list[Provider]:
         return []
