@@ -3,10 +3,10 @@
 import random
 
 import pytest
+from tools.bench.remarks import NEVER_DISCUSSED, SMALL_TALK, TOUCHING, each
 
 from modules.core.text.tokens import count_tokens
 from modules.recall.recall import EMPTY_SPAN, VAGUE_HINT
-from tools.bench.remarks import NEVER_DISCUSSED, SMALL_TALK, TOUCHING, each
 
 
 def later(chat, **fields):

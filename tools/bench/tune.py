@@ -11,7 +11,10 @@ from modules.recall import ranking, signals
 from modules.recall.recall import Ask
 from modules.recall.search import Search
 
-from .data import Embeddings, Json, is_held_out, read_sets, replayed
+from .data import Json, read_sets
+from .recall.embeddings import Embeddings
+from .recall.replay import replayed
+from .recall.sets import is_held_out
 
 # Set by judgement. The data has no bot, and its askers always wrote the evidence.
 PINNED = ("asker", "asker on self", "bot")

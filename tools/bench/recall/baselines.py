@@ -10,7 +10,8 @@ import numpy as np
 from modules.core.text.stopwords import CHARACTERS
 from modules.core.text.tokens import count_tokens
 
-from .data import Embeddings, Json
+from ..data import Json
+from .embeddings import Embeddings
 
 jieba.setLogLevel(logging.WARNING)
 FUSED = 200  # results from each list

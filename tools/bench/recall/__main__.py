@@ -14,10 +14,13 @@ from statistics import mean
 from modules.core.text.quoting import quote
 from modules.core.text.tokens import count_tokens
 
-from ..fake_chat import FakeChat, Given
+from ...fake_chat import FakeChat, Given
+from ..data import Json, read_sets
 from .baselines import Baselines
-from .data import Embeddings, Json, is_held_out, read_sets, replayed
+from .embeddings import Embeddings
 from .remarks import NEVER_DISCUSSED, SMALL_TALK, TOUCHING, each
+from .replay import replayed
+from .sets import is_held_out
 
 BUDGETS = (2000, 800)
 
