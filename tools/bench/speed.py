@@ -28,7 +28,9 @@ from modules.recall.recall import Ask
 
 from ..fake_chat import FakeChat
 from .baselines import fuse, jieba_words
-from .data import Embeddings, Json, read_sets, replayed
+from .data import Json, read_sets
+from .recall.embeddings import Embeddings
+from .recall.replay import replayed
 
 DIMENSIONS = 1024
 QUESTIONS = 200
