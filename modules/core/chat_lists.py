@@ -1,5 +1,6 @@
-"""The settings that list chats. A group's name there gives way to its number, which cannot change."""
+"""The settings that list chats. A group's name there is tied to its number, which cannot change."""
 
+import re
 from .db.queries import Queries
 from .env import Env
 from .language import Words
@@ -10,6 +11,7 @@ from .settings.general import chats_in
 SQL = Queries("chat_lists")
 EXCLUDED = "general.excluded_chats"
 LISTS = (EXCLUDED, "general.only_chats", "sharing.memory", "sharing.profiles", "sharing.style")
+_LIKE_AN_ID = re.compile(r"\*|[!-~]*[\d:][!-~]*")
 
 type Chat = tuple[str, str, str]  # its platform, its id there, and its name
 
@@ -34,16 +36,18 @@ class ChatLists:
 
     async def unmatched(self) -> list[Words]:
         """A warning for each list with entries that name no chat that Amber has heard of."""
-        spellings = {"*"}
-        for platform, key, _ in await self._known():
-            spellings |= {key, f"{platform}:{key}"}
+        known = await self._known()
+        ids = {
+            "*",
+            *(key for _, key, _ in known),
+            *(f"{platform}:{key}" for platform, key, _ in known),
+        }
         warnings = []
         for path in LISTS:
+            matching = ids | {name for _, _, name in known} if path == EXCLUDED else ids
+            entries = [entry for entry in self._entries(path) if entry not in matching]
             unknown = [
-                one
-                for entry in self._entries(path)
-                for one in chats_in(entry)
-                if one not in spellings
+                chat for entry in entries for chat in chats_in(entry) if chat not in matching
             ]
             if unknown:
                 title = all_options()[path].title
@@ -64,29 +68,29 @@ class ChatLists:
         return list(getattr(getattr(self._env.settings, group), name))
 
     def _pin(self, chats: list[Chat], paths: tuple[str, ...]) -> None:
-        ids = {key for _, key, _ in chats}
         named: dict[str, set[str]] = {}
         for platform, key, name in chats:
-            if (
-                name
-                and name not in ids
-                and name != "*"
-                and not name.isdecimal()
-                and ":" not in name
-            ):
+            if name and not _LIKE_AN_ID.fullmatch(name):
                 named.setdefault(name, set()).add(f"{platform}:{key}")
         for path in paths:
-            # A name that two groups have excludes both, and admits or pools neither.
-            sure = {
-                name: keys for name, keys in named.items() if len(keys) == 1 or path == EXCLUDED
-            }
             entries = self._entries(path)
-            if (pinned := [_pinned(entry, sure) for entry in entries]) != entries:
+            pinned = _with_ids(entries, named) if path == EXCLUDED else _as_ids(entries, named)
+            if pinned != entries:
                 self._env.change_setting(path, pinned)
 
 
-def _pinned(entry: str, named: dict[str, set[str]]) -> str:
-    chats = [entry] if entry in named else chats_in(entry)
-    if named.keys().isdisjoint(chats):
-        return entry
-    return ", ".join(key for chat in chats for key in sorted(named.get(chat, [chat])))
+def _with_ids(entries: list[str], named: dict[str, set[str]]) -> list[str]:
+    """An excluded name stays, since another group may have it too."""
+    listed = {*entries, *(chat for entry in entries for chat in chats_in(entry))}
+    return entries + sorted({key for name in listed for key in named.get(name, ())} - listed)
+
+
+def _as_ids(entries: list[str], named: dict[str, set[str]]) -> list[str]:
+    """A name that two groups have admits or pools neither."""
+    sure = {name: min(keys) for name, keys in named.items() if len(keys) == 1}
+    pinned = []
+    for entry in entries:
+        chats = [entry] if entry in sure else chats_in(entry)
+        has_name = not sure.keys().isdisjoint(chats)
+        pinned.append(", ".join(sure.get(chat, chat) for chat in chats) if has_name else entry)
+    return pinned

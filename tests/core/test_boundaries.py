@@ -35,11 +35,11 @@ async def test_only_the_listed_chats_are_learned_from_embedded_or_searched(chat)
     await chat.settle(days=2)
 
     for shown in (
-        chat.host.calls,
-        chat.host.embedded,
+        str(chat.host.calls),
+        str(chat.host.embedded),
         await chat.command(ADMIN, "/mem search 陶艺 潜水", group=""),
     ):
-        assert "陶艺" in str(shown) and "潜水" not in str(shown)
+        assert "陶艺" in shown and "潜水" not in shown
 
 
 async def test_standing_does_not_follow_out_of_an_excluded_group(chat):

@@ -48,7 +48,7 @@ async def test_a_group_excluded_by_name_stays_excluded_when_it_is_renamed(chat):
     assert admitted(
         chat, ("1001", "改名了"), ("1002", "家长群"), ("1002", "也改了"), ("1003", "")
     ) == ["1003"]
-    assert chat.host.config["general"]["excluded_chats"] == ["qq:1001", "qq:1002, 写错了"]
+    assert chat.host.config["general"]["excluded_chats"][2:] == ["qq:1001", "qq:1002"]
     (warning,) = await chat.app.parts.chat_lists.unmatched()
     assert "“不在这些聊天里启用”里的 写错了 " in warning.zh
 
