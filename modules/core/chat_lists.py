@@ -1,6 +1,7 @@
 """The settings that list chats. A group's name there is tied to its number, which cannot change."""
 
 import re
+
 from .db.queries import Queries
 from .env import Env
 from .language import Words
