@@ -153,10 +153,11 @@ CREATE TABLE message (
     -- 'filtered' was rejected by a provider's filter, and is shown to no model again.
     -- 'expired' has lost its text to retention, and stays because something cites it.
     -- 'failed' kept failing while the model worked; it is tried again on request.
+    -- 'barred' speaks of someone who was erased: it is recalled, but nothing is learned from it again.
     -- 'relearn' and 'resummarise': a fact or a summary that it shared with a deleted line has gone.
     digest      TEXT NOT NULL DEFAULT 'waiting' CHECK (digest IN (
                     'waiting', 'done', 'held', 'filtered', 'expired', 'failed', 'relearn',
-                    'resummarise'))
+                    'resummarise', 'barred'))
 );
 
 CREATE INDEX message_by_time ON message (chat_id, sent_at);
@@ -847,6 +848,15 @@ CREATE TABLE last_recall (
 
 CREATE INDEX last_recall_by_chat ON last_recall (chat_id);
 
+-- Turns that are still to be taken out of AstrBot's own history. Snapshots leave these out.
+CREATE TABLE stale_turn (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    platform TEXT NOT NULL,
+    kind     TEXT NOT NULL,
+    chat     TEXT NOT NULL,
+    text     TEXT -- NULL: the chat's whole history
+);
+
 -- What was erased, so that no import from AstrBot or the platform brings it back.
 CREATE TABLE tombstone (
     fingerprint TEXT PRIMARY KEY, -- a hash of the chat and the person
@@ -878,7 +888,10 @@ CREATE TABLE erasure (
     person      TEXT,                       -- NULL: everyone
     message     TEXT,                       -- only this one, which was retracted
     since       INTEGER NOT NULL DEFAULT 0, -- copies older than this cannot hold it
-    rows_gone   INTEGER NOT NULL DEFAULT 0  -- 1: only the file's bytes and its copies remain
+    rows_gone   INTEGER NOT NULL DEFAULT 0, -- 1: only the file's bytes and its copies remain
+    row_id      INTEGER,                    -- of the area 'message' or 'memory': only the row with this id,
+    fingerprint TEXT,                       -- or with this hash of its text, that was said at `since`
+    found       INTEGER NOT NULL DEFAULT 1  -- 0: this file held nothing, so only its copies are looked at
 );
 
 

@@ -16,6 +16,9 @@ ALTER TABLE impression ADD COLUMN revisions INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE favour ADD COLUMN gained INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE digest ADD COLUMN batch_limit INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE dirty ADD COLUMN same_text INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE erasure ADD COLUMN row_id INTEGER;
+ALTER TABLE erasure ADD COLUMN fingerprint TEXT;
+ALTER TABLE erasure ADD COLUMN found INTEGER NOT NULL DEFAULT 1;
 
 CREATE TABLE alias (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -74,6 +77,14 @@ CREATE TABLE alert (
     detail TEXT NOT NULL DEFAULT ''
 ) WITHOUT ROWID;
 
+CREATE TABLE stale_turn (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    platform TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    chat TEXT NOT NULL,
+    text TEXT
+);
+
 CREATE TABLE tombstone (
     fingerprint TEXT PRIMARY KEY,
     erased_at INTEGER NOT NULL
@@ -119,7 +130,7 @@ CREATE TABLE message (
     persona TEXT NOT NULL DEFAULT '',
     digest TEXT NOT NULL DEFAULT 'waiting' CHECK (digest IN (
                     'waiting', 'done', 'held', 'filtered', 'expired', 'failed', 'relearn',
-                    'resummarise'))
+                    'resummarise', 'barred'))
 );
 INSERT INTO message
 SELECT id, chat_id, person_id, sent_at, text, external_id, reply_to, to_bot, persona,

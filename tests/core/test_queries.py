@@ -20,9 +20,20 @@ HARMLESS = {
         "daily_report",
         "last_recall",
         "erasure",
+        "alert",
+        "stale_turn",
     ),
     # counters and work in hand
-    *("job", "dirty", "digest", "proactive", "style_progress", "spending", "chat_spending"),
+    *(
+        "job",
+        "dirty",
+        "alert",
+        "digest",
+        "proactive",
+        "style_progress",
+        "spending",
+        "chat_spending",
+    ),
     # numbers that are reached only by the keys of visible entries
     *("vector", "vector_signs", "vector_space"),
     # the viewer, and SQLite's own

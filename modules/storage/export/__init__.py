@@ -50,6 +50,7 @@ LOCAL = {
     "import_run",
     "image",
     "alert",
+    "stale_turn",
     "roll",
 }
 # Rebuilt from the rest.
