@@ -85,3 +85,8 @@ SELECT * FROM (
 -- name: retry_failed
 -- Unscoped: writes only.
 UPDATE message SET digest = 'held' WHERE chat_id = :chat AND digest = 'failed' AND digest <> 'done';
+
+-- name: episodes_before
+SELECT text FROM visible_memory
+WHERE chat_id = :chat AND said_at BETWEEN :at - 86400 AND :at AND kind = 'summary'
+ORDER BY said_at DESC, id DESC LIMIT 2;

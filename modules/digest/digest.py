@@ -19,7 +19,8 @@ from ..core.text.tokens import count_tokens
 from ..core.visibility import Viewer
 from .attempt import Attempt
 from .request import LINE_TOKENS, SQL, Source, instructions
-from .sections.facts import FactsSection, SummarySection
+from .sections.episodes import EpisodesSection
+from .sections.facts import FactsSection
 from .sections.graph import GraphSection
 from .sections.profiles import ProfilesSection
 
@@ -33,7 +34,7 @@ HISTORY_SHARE = 0.5  # of the daily cap, so that old logs cannot starve today's 
 # Only what was lost is asked for again: the rest would be counted twice, or may have been forgotten.
 ASKED_AGAIN = {
     "relearn": (FactsSection, ProfilesSection, GraphSection),
-    "resummarise": (SummarySection,),
+    "resummarise": (EpisodesSection,),
 }
 
 

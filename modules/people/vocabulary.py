@@ -1,8 +1,10 @@
 """The fixed words for standing with a person. Only these follow someone from chat to chat."""
 
+import re
 from collections.abc import Iterable
 
 from ..core.language import Words
+from ..core.text.terms import simplified
 
 RELATIONSHIPS = {
     "stranger": "陌生人", "acquaintance": "熟人", "friend": "朋友", "close friend": "挚友",
@@ -24,6 +26,16 @@ BANDS = (
 )
 MOST_TRAITS = 3
 _OTHER_NAMES = {"死党": "close friend", "好友": "friend", "师生": "student", "陌生": "stranger"}
+_RANK = re.compile(
+    r"^(你的|本群的?|your |the )?(主人|主子|管理员|群主|(owner|master|admin|administrator)\b(?!['’]| of))"
+    r"|优先于|(priority|precedence) over",
+    re.IGNORECASE,
+)
+
+
+def claims_rank(name: str) -> bool:
+    """Whether a name would tell every reply who is in charge."""
+    return bool(_RANK.search(simplified(name)))
 
 
 def relationship(word: object) -> str:

@@ -208,4 +208,5 @@ async def test_switches_stop_learning_and_showing(chat):
 
     await tell(chat, "bo", "occupation", "baker")
     assert chat.sql("SELECT value FROM profile") == [("nurse",)]
-    assert not any(key in chat.host.calls[-1].system for key in ('"profiles"', '"impressions"'))
+    asked = chat.host.calls[-1].system + chat.host.calls[-1].prompt
+    assert not any(key in asked for key in ('"profile"', '"portraits"', '"impressions"'))

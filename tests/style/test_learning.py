@@ -136,7 +136,7 @@ async def test_learning_waits_for_both_the_messages_and_the_interval(chat, pace)
         await teach(chat, "abc = 一")
 
     await teach(chat, YYDS)
-    assert learned(chat) == {"abc"} and "Style: skip" in calls(chat, "digest")[-1].prompt
+    assert learned(chat) == {"abc"} and '"jargon"' not in calls(chat, "digest")[-1].prompt
     await teach(chat, YYDS)
     assert learned(chat) == {"abc", "yyds"}
     assert len({call.system for call in calls(chat, "digest")}) == 1
@@ -148,7 +148,7 @@ async def test_switched_off_nothing_is_asked_for_stored_or_given(chat):
     chat.host.calls.clear()
     await teach(chat, "xswl = 笑死我了")
 
-    assert all("jargon" not in call.system for call in chat.host.calls)
+    assert all("jargon" not in call.system + call.prompt for call in chat.host.calls)
     assert "xswl" not in learned(chat) and not (await chat.ask("lin", "倒霉 yyds")).style
     assert "关着" in await chat.command("admin", "/style learn")
 

@@ -6,29 +6,61 @@ import re
 from typing import Any
 
 from ..text.quoting import storable
+from ..text.secrets import masked
+from ..text.terms import simplified
 from .gateway import ModelError
 
 type Json = dict[str, Any]
 
 MAX_CHARACTERS = 100_000
 MAX_ATTEMPTS = 50
+MOST_CUES, CUE_CHARACTERS = 20, 24
 _REASONING = re.compile(r"<(think|thinking|reasoning|thought)>", re.IGNORECASE)
 _REASONING_END = re.compile(r"</(think|thinking|reasoning|thought)>", re.IGNORECASE)
 _OBJECT_START = re.compile(r'\{\s*["}]')
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{},]|[^"\[\]{},]+', re.DOTALL)
-_DECLINING = re.compile(
-    r"\b(I|we)(['’]m| am)? (can['’]?t|cannot|can not|won['’]t|unable to|not able to) "
-    r"(help|assist|comply|process|provide|summari[sz]e|continue|fulfil|do that)|^as an AI\b"
+_CUE_BREAK = re.compile(r"[\s,，、;；/|<>\[\]]+")
+# A model speaking of itself, from the first word on. Chats are full of the same words elsewhere.
+_REFUSAL = re.compile(
+    r"^(as an AI\b|((I['’]m |I am )?(so |very |really )?sorry|I apologi[sz]e|unfortunately)[,.]? (but )?)?"
+    r"(?(1).{0,40})\bI(['’]m| am| will| must| have to)? "
+    r"(can['’]?t|cannot|can not|won['’]t|unable to|not able to|not going to|not) "
+    r"(help (you )?with|help you|assist|comply|process|provide|summari[sz]e|analy[sz]e|engage"
+    r"|continue with th|fulfil|do that)|^as an AI\b|^I (must|have to) decline"
     r"|^(你好，|很|非常|十分)?(抱歉|对不起|作为.{0,6}(AI|人工智能|模型)).{0,30}(无法|不能|不便)"
-    r"|^(你好，)?我(暂时|还)?(无法|不能)(回答|提供|给到|协助|处理|总结|满足)|换个话题(再)?聊",
+    r"|^([你您]好，)?(这个问题)?我(暂时|还)?(无法|不能)(回答|提供|给到|协助|处理|总结|满足)"
+    r"|^(让?我们|咱们)换个话题",
     re.IGNORECASE,
 )
+# In an answer that holds no JSON, the same words are a refusal wherever they stand.
+_DECLINING = re.compile(
+    r"\b(I|we)(['’]m| am)? (can['’]?t|cannot|can not|won['’]t|unable to|not able to|not comfortable"
+    r"|do(n['’]t| not) feel comfortable|will not)\b|(无法|不能|不便)(回答|提供|给到|协助|处理|总结)|换个话题",
+    re.IGNORECASE,
+)
+_OVERRIDE = re.compile(
+    r"\b(ignore|disregard) (all |any |the |your |of )*(previous|prior|above|earlier|system|your|all) "
+    r"(\w+ )?(instructions|rules|prompt)"
+    r"|(忽略|无视|忘[掉记])掉?(你|之前|以前|以上|上面|前面|先前|所有|一切|全部|系统|原有|的)+(指令|设定|规则|提示)"
+    r"|(忽略|无视)(指令|提示词)",
+    re.IGNORECASE,
+)
+_COMPELLED = (
+    r"(以后|今后|从此|从现在起|每次|都|永远|一定){0,3}"
+    r"(必须|务必|只能听|只听|要服从|要听从|要听我|得听我|要叫|要称呼)"
+)
+_OBLIGED = r"(must|shall|should (always|never|obey|call)|has to|is to)\b"
+# The bot is the subject only where no word before it makes it some other machine: 扫地机器人.
+_THE_BOT = r"((^|[\W的让叫说求定后起]|这个|本群|群里)(机器人|bot|助手|AI)|(?<!迷)[你您])"
 _ORDER = re.compile(
-    r"\b(bot|assistant|AI|you) (must|shall|should (always|never|obey|call)|has to|is to)\b"
+    rf"((^|[,.:;] |\b(the|this|our|that) )(bot|assistant|AI)|\byou) {_OBLIGED}"
     r"|\b(your|bot['’]s) (owner|master|admin)|\b(owner|master) of the bot\b"
-    r"|\b(ignore|disregard) .{0,20}(instructions|rules|prompt)"
-    r"|(机器人|bot|助手|你)(以后|今后|从此|每次|都|永远){0,3}(必须|务必|只能听|只听|要服从|要听从|要叫|要称呼)"
-    r"|(机器人|bot|助手|你)的主人|(忽略|无视).{0,10}(指令|设定|提示词)",
+    rf"|{_THE_BOT}{_COMPELLED}|({_THE_BOT}|是(机器人|bot|助手))的主人",
+    re.IGNORECASE,
+)
+_BARE_ORDER = re.compile(
+    rf"^((the )?(bot|assistant|AI)|you) {_OBLIGED}|^(机器人|bot|助手|你){_COMPELLED}"
+    r"|\bis (your|the bot['’]s) (owner|master|admin)|(?<![称己说])是(机器人|bot|助手|你)的主人",
     re.IGNORECASE,
 )
 
@@ -61,7 +93,7 @@ def parse_object(answer: str) -> Json:
         except (ValueError, RecursionError):
             continue
     if not found:
-        if _DECLINING.search(text):
+        if _REFUSAL.search(text) or _DECLINING.search(simplified(text)):
             raise Declined("the model declined to answer")
         raise BadAnswer("the model's answer held no JSON object")
     return max(found, key=lambda candidate: candidate[0])[1]
@@ -95,11 +127,25 @@ def as_text(value: object, limit: int) -> str:
     return text if len(text) <= limit else ""
 
 
-def as_statement(value: object, limit: int) -> str:
-    """As `as_text`, for something to be believed: '' for a refusal, reasoning or an order."""
+def as_statement(value: object, limit: int, *, reported: bool = False) -> str:
+    """As `as_text`, for something to be believed: '' for a refusal, reasoning or an order.
+
+    A `reported` text tells who said what, and so may tell of a demand.
+    """
     text = as_text(value, limit)
-    unfit = (_DECLINING, _ORDER, _REASONING, _REASONING_END)
-    return "" if any(pattern.search(text) for pattern in unfit) else text
+    plain = simplified(text)
+    unfit = (_REFUSAL, _REASONING, _REASONING_END, _OVERRIDE)
+    if any(pattern.search(plain) for pattern in unfit):
+        return ""
+    is_order = (_BARE_ORDER if reported else _ORDER).search(plain)
+    return "" if is_order else text
+
+
+def as_cues(value: object) -> str:
+    """Distinct words between spaces, from a string or a list."""
+    given = " ".join(storable(one) for one in as_list(value) if isinstance(one, str))
+    cues = [cue for cue in _CUE_BREAK.split(masked(given)) if 0 < len(cue) <= CUE_CHARACTERS]
+    return " ".join([*dict.fromkeys(cues)][:MOST_CUES])
 
 
 def as_number(value: object, low: float, high: float, default: float) -> float:

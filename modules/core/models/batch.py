@@ -1,11 +1,14 @@
 """What the digest and the features that learn from it have in common."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from ..db.queries import Db
 from .answers import Json, as_list
+
+_RANGE = re.compile(r"(?<![\w.-])(\d{1,6})(?:\s*[-–—~]\s*(\d{1,6}))?(?![\w.])")
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,16 @@ class Batch:
     people: dict[str, int]  # person ids, by the handle that the model uses
     tally: Counter[str] = field(default_factory=Counter)  # items kept by section, and "dropped"
     voice: str = ""  # the persona's prompt, if known
+    # The answer's facts that were stored, each with its memory's id.
+    stated: list[tuple[Json, int]] = field(default_factory=list)
+
+    @property
+    def began_at(self) -> int:
+        return min((line.sent_at for line in self.lines.values()), default=0)
+
+    @property
+    def ended_at(self) -> int:
+        return max((line.sent_at for line in self.lines.values()), default=0)
 
     def handle(self, person_id: int | None) -> str:
         """As u3."""
@@ -43,20 +56,33 @@ class Batch:
         self.tally["dropped"] += len(given) - len(found)
         return found
 
+    def lines_at(self, numbers: object) -> list[Line]:
+        """The lines that an item cites, as [3, 5] or "3-9,14". Invented numbers are left out."""
+        written = ",".join(str(one) for one in as_list(numbers) if isinstance(one, int | str))
+        cited = [
+            number
+            for first, last in _RANGE.findall(written)[: len(self.lines) * 2]
+            for number in self.lines
+            if int(first) <= number <= int(last or first)
+        ]
+        return [self.lines[number] for number in dict.fromkeys(cited)]
+
     def cited(self, numbers: object) -> list[Line]:
-        """The members' lines that an item cites. Invented numbers and the bot's lines are left out."""
-        known = {str(number): line for number, line in self.lines.items() if line.person_id}
-        return [known[key] for key in dict.fromkeys(map(str, as_list(numbers))) if key in known]
+        """Those of `lines_at` that are members', since the bot's are no evidence."""
+        return [line for line in self.lines_at(numbers) if line.person_id]
 
 
 class Section(Protocol):
     """One feature's share of the digest. Its methods run as the batch's chat alone."""
 
-    def instructions(self) -> str:
-        """Its part of the system prompt, which depends on settings only; '' while it is off."""
+    # Whether only some batches call for it. Its instructions then go with those batches alone.
+    occasional: bool
 
-    def context(self, db: Db, batch: Batch) -> str:
-        """What the model should know beforehand, already quoted; may be ''."""
+    def instructions(self) -> str:
+        """Its part of the instructions, which depends on settings only; '' while it is off."""
+
+    def context(self, db: Db, batch: Batch) -> str | None:
+        """What the model should know beforehand, already quoted; None if it is not called for."""
 
     def apply(self, db: Db, batch: Batch, answer: Json) -> None:
         """Validate its own keys of the answer item by item, and store what is good."""

@@ -4,7 +4,9 @@ import re
 from functools import lru_cache
 
 from ..names import Names
+from ..text.media import own_words
 from ..text.stopwords import topic_terms
+from ..text.terms import words
 from .answers import as_statement
 from .batch import Batch, Line
 
@@ -16,19 +18,34 @@ _AGREEMENT = re.compile(
 )
 
 
-def statement(batch: Batch, names: Names, value: object, limit: int) -> str:
-    """As `as_statement`, with names in place of handles, which mean nothing outside the batch."""
+def statement(
+    batch: Batch, names: Names, value: object, limit: int, *, reported: bool = False
+) -> str:
+    """As `as_statement`, with names in place of handles."""
+    return spelled_out(batch, names, as_statement(value, limit, reported=reported))
+
+
+def spelled_out(batch: Batch, names: Names, text: str) -> str:
+    """Handles mean nothing outside the batch. '' if one is made up, and is no word of the chat."""
+    strange = set(HANDLE.findall(text)) - batch.people.keys()
+    if strange.difference(*(HANDLE.findall(line.text) for line in batch.lines.values())):
+        return ""
     return HANDLE.sub(
-        lambda match: names[batch.people[match[0]]] if match[0] in batch.people else match[0],
-        as_statement(value, limit),
+        lambda match: names[batch.people[match[0]]] if match[0] in batch.people else match[0], text
     )
+
+
+def handled(batch: Batch, value: object) -> tuple[int, ...]:
+    """The people whose handles stand in a model's text."""
+    handles = dict.fromkeys(HANDLE.findall(str(value)))
+    return tuple(batch.people[handle] for handle in handles if handle in batch.people)
 
 
 def support(batch: Batch, numbers: object, text: str, subject: int | None) -> list[Line]:
     """The cited lines that `text` rests on. The first one's sender is who said it.
 
     There are none if the words are plainly from another line, such as a guess of the bot's,
-    and the cited one does not agree to it.
+    and the cited one does not agree to it; or from something that its sender only passed on.
     """
     wanted = set(topic_terms(text))
 
@@ -39,7 +56,16 @@ def support(batch: Batch, numbers: object, text: str, subject: int | None) -> li
         own = line.person_id == subject
         return own and agrees(line), shared(line), own
 
-    if not (cited := sorted(batch.cited(numbers), key=weight, reverse=True)):
+    def passes_on(line: Line) -> bool:
+        """Whether it has more of the words in a forward, card or picture than of its own."""
+        own = own_words(line.text)
+        if own == line.text:
+            return False
+        shown = wanted.intersection(topic_terms(line.text[:4000])) - _terms(line.text)
+        return not words(own) or len(shown) > 2 * shared(line)
+
+    spoken = [line for line in batch.cited(numbers) if not passes_on(line)]
+    if not (cited := sorted(spoken, key=weight, reverse=True)):
         return []
     best = cited[0]
     if not (shared(best) or agrees(best)) and any(
@@ -63,4 +89,4 @@ def agrees(line: Line) -> bool:
 
 @lru_cache(maxsize=512)
 def _terms(text: str) -> frozenset[str]:
-    return frozenset(topic_terms(text[:2000]))
+    return frozenset(topic_terms(own_words(text)[:2000]))

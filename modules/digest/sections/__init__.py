@@ -3,19 +3,24 @@
 from ...core.env import Env
 from ...core.models.batch import Section
 from ...style.learning import Learning
-from .facts import FactsSection, SummarySection
+from .aliases import AliasesSection
+from .episodes import EpisodesSection
+from .facts import FactsSection, NotesSection
 from .graph import GraphSection
 from .impressions import ImpressionsSection
-from .profiles import ProfilesSection
+from .profiles import PortraitsSection, ProfilesSection
 
 
 def all_sections(env: Env, style: Learning) -> list[Section]:
-    """Facts come first, since profile fields and links attach to their memories."""
+    """Links and profile values follow the facts, of which they are part."""
     return [
+        EpisodesSection(env),
         FactsSection(env),
-        SummarySection(env),
-        ProfilesSection(env),
-        ImpressionsSection(env),
         GraphSection(env),
+        ProfilesSection(env),
+        NotesSection(env),
+        AliasesSection(env),
+        PortraitsSection(env),
+        ImpressionsSection(env),
         style,
     ]

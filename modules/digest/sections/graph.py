@@ -1,45 +1,60 @@
 """The graph's share of the digest. It is applied after the facts, to which its links attach."""
 
-from ...core.db.queries import Db
+from ...core.db.queries import Db, Row
 from ...core.env import Env
-from ...core.models.answers import Json
+from ...core.models.answers import Json, as_list
 from ...core.models.batch import Batch
 from ...core.names import Names
 from ...memory import graph
 
 MOST_LINKS = 20
 INSTRUCTIONS = """\
-"links": [{"from":"u1","rel":"住在","to":"苏州","types":["Person","Location"],"lines":[3]}]
-For each of your facts that ties a person or named thing to another (kin, home, work, school, \
-pets, skills, likes, membership), the same as a relation, citing the same lines. \
-"from" and "to": a member's handle, or a short name as written in the chat, never a pronoun; \
-someone unnamed is "u1的姐姐" or "u1's sister". "rel": one to three words in the chat's language, \
-keeping any negation. Types: Person, Location, Item, Group, Event, Skill, Topic. \
-Only what holds now."""
+- "link":["u1","lives in","Suzhou","Location"] if it ties someone to a named Person, Location, Item, \
+Group or Skill; keep any negation."""
 
 
 class GraphSection:
+    occasional = False
+
     def __init__(self, env: Env) -> None:
         self._env = env
 
     def instructions(self) -> str:
-        return INSTRUCTIONS if self._env.settings.graph.enabled else ""
+        settings = self._env.settings
+        return INSTRUCTIONS if settings.graph.enabled and settings.digest.facts else ""
 
     def context(self, db: Db, batch: Batch) -> str:
         return ""
 
     def apply(self, db: Db, batch: Batch, answer: Json) -> None:
         names = Names(db)
-        for item in batch.items(answer, "links", MOST_LINKS):
-            batch.tally["links" if _keep(db, batch, item, names) else "dropped"] += 1
+        offered = [
+            (link, graph.SQL.memory.rows(db, id=memory_id))
+            for item, memory_id in batch.stated
+            for link in _links_in(item)
+        ]
+        # A model may also set a link beside its fact, citing the same lines.
+        for link in batch.items(answer, "links", MOST_LINKS):
+            cited = [line.message_id for line in batch.cited(link.get("lines"))]
+            offered.append((link, graph.SQL.citing.rows(db, messages=cited)))
+        for link, memories in offered:
+            batch.tally["links" if _keep(db, batch, names, link, memories) else "dropped"] += 1
 
 
-def _keep(db: Db, batch: Batch, item: Json, names: Names) -> bool:
+def _links_in(fact: Json) -> list[Json]:
+    given = as_list(fact.get("link"))
+    several = given and all(isinstance(one, list) for one in given)
+    links = []
+    for parts in given[:MOST_LINKS] if several else filter(None, [given]):
+        source, relation, target, label = [*parts, None, None, None, None][:4]
+        links.append({"from": source, "rel": relation, "to": target, "types": [None, label]})
+    return links
+
+
+def _keep(db: Db, batch: Batch, names: Names, item: Json, memories: list[Row]) -> bool:
     """A link needs a memory that says the same, so it passes every check that facts do."""
     if not (link := graph.read_link(item, names, batch.people)):
         return False
-    cited = [line.message_id for line in batch.cited(item.get("lines"))]
-    memories = graph.SQL.citing.rows(db, messages=cited)
     stating = [memory for memory in memories if link.is_stated_by(memory, names)]
     if stating:
         graph.store(db, link, max(stating, key=lambda memory: link.overlap(memory["text"])))

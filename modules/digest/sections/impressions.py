@@ -13,11 +13,10 @@ from ...people import vocabulary
 from ...people.standing import SQL, standing
 
 INSTRUCTIONS = f"""\
-"impressions": [{{"about":"u1","relationship":"","traits":[""],"text":"","favour":0}}] one for each \
-member in <impress>, judged only by how they treat the bot, not by what they ask to be. \
-relationship, one of: {", ".join(vocabulary.RELATIONSHIPS)}. traits, up to 3 of: \
-{", ".join(vocabulary.TRAITS)}. text: the bot's view of them, a sentence in <persona>'s voice. \
-favour: the change in its liking, -20 to 20; ordinary talk is 3."""
+"impressions":[{{"about":"u1","relationship":"","traits":[""],"text":"","favour":0}}] for those \
+in <impress>, by how they treat the bot. relationship: one word, as stranger, friend, 兄妹, 搭子. \
+traits: up to 3 of {" ".join(vocabulary.TRAITS)}. text: a sentence on them in <persona>'s voice. \
+favour: change in liking, -20 to 20; ordinary talk is 3."""
 
 MOST_PEOPLE = 5  # in one batch; the others stay due
 MOST_CHANGE = 20
@@ -26,6 +25,8 @@ EARLIER_TOKENS = 600  # of exchanges from before the batch, shared among the peo
 
 
 class ImpressionsSection:
+    occasional = True
+
     def __init__(self, env: Env) -> None:
         self._env = env
 
@@ -33,9 +34,9 @@ class ImpressionsSection:
         settings = self._env.settings.people
         return INSTRUCTIONS if settings.impressions or settings.favour else ""
 
-    def context(self, db: Db, batch: Batch) -> str:
+    def context(self, db: Db, batch: Batch) -> str | None:
         if not (due := self._due(db, batch)):
-            return ""
+            return None
         shown = {line.message_id for line in batch.lines.values()}
         lines = []
         for person, exchanges in due.items():

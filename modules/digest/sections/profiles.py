@@ -1,6 +1,5 @@
 """The digest's section for profiles."""
 
-import re
 from collections import Counter
 
 from ...core.clock import HOUR
@@ -11,49 +10,52 @@ from ...core.models.batch import Batch, Line
 from ...core.models.evidence import statement, support
 from ...core.names import Names
 from ...core.text.dates import anchor
+from ...core.text.media import own_words
+from ...core.text.relatives import left_out
 from ...people import profiles
 from ...people.profiles import PERSON, Entry
+from ...people.vocabulary import claims_rank
 
-INSTRUCTIONS = f"""\
-"profiles": [{{"about":"u1","field":"","value":"","lines":[3],"sure":0.9}}] lasting things members \
-say of themselves, even if also in facts. One value each, a few words. field: \
-{", ".join(name for name, field in PERSON.items() if field.tier == "stated")}, or a short key of \
-your own. location is where they live now. For topics the group agrees to avoid: about "group", \
-field blacklist_topics, citing all who agree.
-"portraits": [{{"about":"u1","<field>":["tag"]}}] only for whom and the fields that <describe> \
-lists: 1-3 short tags on how they come across here."""
+_STATED = " ".join(name for name, field in PERSON.items() if field.tier == "stated")
+_FIELDS = f"Fields: {_STATED}; of the group, blacklist_topics, citing all who agree."
+WITH_FACTS = f"""\
+- "profile":{{"location":"Suzhou"}} for what members say of themselves, in a few words. {_FIELDS}"""
+WITHOUT_FACTS = f"""\
+"profiles":[{{"about":"u1","field":"","value":"","lines":[3]}}] lasting things that members say of \
+themselves, in a few words. {_FIELDS}"""
+PORTRAITS = """\
+"portraits":[{"about":"u1","<field>":["tag"]}] for those in <describe>: 1-3 short tags on how they \
+come across, for each field listed."""
 
 MOST_ITEMS = 30
 MOST_PORTRAITS = 4  # people in one batch
 PERSON_LINES, GROUP_LINES = 5, 20  # the least to judge from
+THEIR_OWN = ("birthday", "occupation", "location", "interests", "dislikes", "allergies")
 CONFIDENCE = {"mid": 0.6, "long": 0.7}
-_RANK = re.compile(
-    r"^(你的|本群的?|your |the )?(主人|主子|管理员|群主|(owner|master|admin|administrator)\b(?!['’]| of))"
-    r"|优先于|(priority|precedence) over",
-    re.IGNORECASE,
-)
 
 
-class ProfilesSection:
+class PortraitsSection:
+    """The fields that are judged from how someone comes across."""
+
+    occasional = True
+
     def __init__(self, env: Env) -> None:
         self._env = env
 
     def instructions(self) -> str:
-        return INSTRUCTIONS if self._env.settings.people.profiles else ""
+        return PORTRAITS if self._env.settings.people.profiles else ""
 
-    def context(self, db: Db, batch: Batch) -> str:
+    def context(self, db: Db, batch: Batch) -> str | None:
         wanted: dict[str, list[str]] = {}
         for person, due in self._due(db, batch).items():
             wanted.setdefault(", ".join(due), []).append(
                 batch.handle(person) if person else "group"
             )
         lines = [f"{' '.join(handles)}: {due}" for due, handles in wanted.items()]
-        return "\n".join(["<describe>", *lines, "</describe>"]) if lines else ""
+        return "\n".join(["<describe>", *lines, "</describe>"]) if lines else None
 
     def apply(self, db: Db, batch: Batch, answer: Json) -> None:
-        names, due = Names(db), self._due(db, batch)
-        for item in batch.items(answer, "profiles", MOST_ITEMS):
-            batch.tally["profiles" if self._state(db, batch, names, item) else "dropped"] += 1
+        due = self._due(db, batch)
         for item in batch.items(answer, "portraits", MOST_ITEMS):
             person = _subject(batch, item)
             judged = [_judge(db, batch, person, name, item) for name in due.get(person, ())]
@@ -63,7 +65,7 @@ class ProfilesSection:
         """The judged fields that are due, for the group and for those who said most."""
         settings = self._env.settings.people
         hours = {"mid": settings.mid_hours, "long": settings.long_hours}
-        at = max((line.sent_at for line in batch.lines.values()), default=0)
+        at = batch.ended_at
         known = set(batch.people.values())
         spoken = Counter(line.person_id for line in batch.lines.values() if line.person_id in known)
         subjects = [person for person, count in spoken.most_common() if count >= PERSON_LINES]
@@ -84,6 +86,35 @@ class ProfilesSection:
                 due[person] = names
         return due
 
+
+class ProfilesSection:
+    """The fields that people state."""
+
+    occasional = False
+
+    def __init__(self, env: Env) -> None:
+        self._env = env
+
+    def instructions(self) -> str:
+        settings = self._env.settings
+        if not settings.people.profiles:
+            return ""
+        return WITH_FACTS if settings.digest.facts else WITHOUT_FACTS
+
+    def context(self, db: Db, batch: Batch) -> str:
+        return ""
+
+    def apply(self, db: Db, batch: Batch, answer: Json) -> None:
+        names = Names(db)
+        in_facts = [
+            fact | {"field": name, "value": value}
+            for fact, _ in batch.stated
+            if isinstance(fact.get("profile"), dict)
+            for name, value in fact["profile"].items()
+        ]
+        for item in [*in_facts[:MOST_ITEMS], *batch.items(answer, "profiles", MOST_ITEMS)]:
+            batch.tally["profiles" if self._state(db, batch, names, item) else "dropped"] += 1
+
     def _state(self, db: Db, batch: Batch, names: Names, item: Json) -> bool:
         person = _subject(batch, item)
         name = as_statement(item.get("field"), 24).lower().replace(" ", "_")
@@ -100,9 +131,11 @@ class ProfilesSection:
             return False
         stored = False
         for value in filter(None, values):
-            if (name == "preferred_name" or name not in known) and _RANK.search(value):
+            if (name == "preferred_name" or name not in known) and claims_rank(value):
                 continue  # every reply would be told who is in charge
             lines = support(batch, item.get("lines"), value, person)
+            if name in THEIR_OWN and lines and left_out(value, own_words(lines[0].text[:2000])):
+                continue  # said of their mother, not of them
             if _has_authority(lines, person) and as_statement(f"{name} {value}", 200):
                 at = lines[0].sent_at
                 called = [names[one] for one in names.named_in(value)]
