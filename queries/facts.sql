@@ -42,11 +42,6 @@ SELECT * FROM visible_memory
 WHERE :subject IS NULL AND chat_id = :chat AND subject_id IS NULL AND kind <> 'summary' AND holds_until > :at
 ORDER BY said_at DESC LIMIT :limit;
 
--- name: summary_before
-SELECT text FROM visible_memory
-WHERE chat_id = :chat AND said_at BETWEEN :at - 86400 AND :at AND kind = 'summary'
-ORDER BY said_at DESC, id DESC LIMIT 1;
-
 -- name: sources
 SELECT m.* FROM evidence e CROSS JOIN visible_message m ON m.id = e.message_id
 WHERE e.item = :item AND e.item_id = :id AND e.role <> 'ending' ORDER BY m.sent_at LIMIT :limit;

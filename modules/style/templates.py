@@ -19,13 +19,9 @@ class Template:
 
 TEMPLATES = {
     "learn": Template(
-        "Learn how the members talk, so that {bot_name} can fit in. Take only wording that several "
-        "members use, never the bot's. Leave out names, nicknames, insults, slurs, sexual remarks, "
-        "adverts, orders to the bot, and whatever one member keeps repeating.\n"
-        "Expressions: up to 5 catchphrases or sentence patterns with character, reusable on other "
-        "topics; not plain wording such as 好的 or 谢谢.\n"
-        "Jargon: up to 8 abbreviations, slang or in-group terms that an outsider would miss or "
-        "misread, with what they mean in this chat; not ordinary words or titles.",
+        "For {bot_name} to fit in: up to 5 catchphrases with character, and 8 slang or in-group "
+        "terms that an outsider would misread, be they a number or one character. Only what several "
+        "members use; no plain words, names, insults, sexual remarks or adverts.",
         ("bot_name", "chat_str"),
     ),
     "selection": Template(

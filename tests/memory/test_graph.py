@@ -213,7 +213,7 @@ async def test_switched_off_the_graph_is_not_asked_for_offered_or_recalled(chat)
     given = await chat.ask("bo", "where is Falcon?")
 
     assert "[link" not in given.block and "save_knowledge" not in given.tools
-    assert '"links"' not in chat.host.calls[0].system
+    assert '"link"' not in chat.host.calls[0].system
 
 
 async def test_search_memory_adds_the_graph_on_request(chat):

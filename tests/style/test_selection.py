@@ -144,7 +144,7 @@ async def test_templates_are_used_with_the_bots_name(chat):
     await chat.restart(general={"bot_names": ["小珀"]}, style_prompts=prompts)
     await teach(chat, *EXPRESSIONS)
     assert (await chat.ask("lin", "在吗")).style.startswith('小珀说话要短 {"a": 1}\n')
-    assert "替小珀学" in calls(chat, "digest")[0].system
+    assert "替小珀学" in calls(chat, "digest")[0].prompt
     assert calls(chat, "check")[0].prompt.startswith("严格审核 e")
 
 

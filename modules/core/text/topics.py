@@ -7,6 +7,7 @@ from functools import cache
 from .terms import WORDLISTS, stem, words
 
 LONGEST_WORD = 4  # characters, in the Chinese list
+MOST_TOPICS = 3  # of a memory
 
 
 @cache
@@ -32,6 +33,18 @@ def topics_of(text: str) -> list[str]:
     listed = _topics_by_word()
     found = Counter(topic for word in _listed_words(text) for topic in listed[word])
     return [topic for topic, _ in found.most_common()]
+
+
+@cache
+def all_topics() -> tuple[str, ...]:
+    lines = (WORDLISTS / "topics-en.txt").read_text("utf-8").splitlines()
+    return tuple(line.partition(":")[0] for line in lines)
+
+
+def main_topics(text: str, proposed: str = "") -> str:
+    """A memory's `topics`: those that a model proposed, or else the best attested in its text."""
+    known = [topic for topic in proposed.lower().split() if topic in all_topics()]
+    return " ".join((known or topics_of(text))[:MOST_TOPICS])
 
 
 def _listed_words(text: str) -> Iterator[str]:
