@@ -346,7 +346,7 @@ END;
 
 CREATE TRIGGER memory_reopened AFTER UPDATE OF ended_at ON memory
 WHEN old.ended_at IS NOT NULL AND new.ended_at IS NULL BEGIN
-    UPDATE profile SET ended_at = new.archived_at WHERE memory_id = new.id AND ended_at = old.ended_at;
+    UPDATE profile SET ended_at = NULL WHERE memory_id = new.id AND ended_at = old.ended_at;
     DELETE FROM evidence WHERE item = 'memory' AND item_id = new.id AND role = 'ending';
 END;
 
@@ -538,14 +538,14 @@ CREATE TABLE favour (
     PRIMARY KEY (person_id, persona)
 ) WITHOUT ROWID;
 
--- The value that it replaced holds again, with its memory, unless that has been forgotten.
+-- The value that it replaced holds again, with its memory.
 CREATE TRIGGER profile_deleted AFTER DELETE ON profile BEGIN
-    UPDATE memory SET ended_at = old.ended_at WHERE ended_at = old.said_at AND +replaced_by IS NULL AND id IN (
+    UPDATE memory SET ended_at = old.ended_at
+    WHERE ended_at = old.said_at AND +replaced_by IS NULL AND NOT wrong AND id IN (
         SELECT memory_id FROM profile
         WHERE chat_id = old.chat_id AND person_id IS old.person_id AND field = old.field);
     UPDATE profile SET ended_at = old.ended_at
-    WHERE chat_id = old.chat_id AND person_id IS old.person_id AND field = old.field AND ended_at = old.said_at
-      AND NOT EXISTS (SELECT 1 FROM memory WHERE id = profile.memory_id AND archived_at IS NOT NULL);
+    WHERE chat_id = old.chat_id AND person_id IS old.person_id AND field = old.field AND ended_at = old.said_at;
     DELETE FROM evidence WHERE item = 'profile' AND item_id = old.id;
 END;
 
@@ -907,7 +907,9 @@ SELECT c.chat, coalesce(nullif(m.name, ''), p.external_id) AS name, p.external_i
        (SELECT text FROM impression WHERE chat_id = c.id AND person_id = p.id
         ORDER BY said_at DESC) AS impression,
        (SELECT group_concat(field || ': ' || value, '; ') FROM profile
-        WHERE chat_id = c.id AND person_id = p.id AND ended_at IS NULL) AS profile,
+        WHERE chat_id = c.id AND person_id = p.id AND ended_at IS NULL AND NOT EXISTS (
+            SELECT 1 FROM memory WHERE id = profile.memory_id AND ifnull(ended_at, archived_at) IS NOT NULL
+        )) AS profile,
        p.opted_out, m.chat_id, m.person_id
 FROM member m JOIN browse_chats c ON c.id = m.chat_id JOIN person p ON p.id = m.person_id;
 

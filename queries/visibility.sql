@@ -144,7 +144,8 @@ WHERE s.person_id IS NULL AND (s.persona IS NULL OR n.persona IN ('', s.persona)
 
 CREATE TEMP VIEW unwithheld_profile AS
 SELECT p.id, p.chat_id, p.persona, p.person_id, p.field, masked(p.value) AS value, p.confidence, p.source,
-       p.said_at, p.ended_at, p.memory_id
+       p.said_at, p.memory_id,
+       ifnull(p.ended_at, (SELECT ended_at FROM memory WHERE id = p.memory_id)) AS ended_at
 FROM profile p
 WHERE CASE WHEN p.memory_id IS NULL THEN NOT EXISTS (
            SELECT 1 FROM evidence c CROSS JOIN withheld w USING (message_id) WHERE c.item = 'profile' AND c.item_id = p.id

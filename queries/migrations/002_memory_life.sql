@@ -237,6 +237,10 @@ INSERT OR IGNORE INTO withheld (message_id, withholding_id)
 SELECT answer.id, w.withholding_id FROM message answer CROSS JOIN withheld w ON w.message_id = answer.reply_to
 WHERE answer.person_id IS NULL;
 
+-- A profile value now follows its memory by itself. Format 1 ended it when that was archived.
+UPDATE profile SET ended_at = NULL
+WHERE ended_at = (SELECT archived_at FROM memory WHERE id = profile.memory_id AND ended_at IS NULL);
+
 UPDATE memory SET from_admin = 1 WHERE source = 'manual';
 
 UPDATE memory AS m SET began_at = ifnull((
