@@ -24,7 +24,7 @@ from websockets.sync.client import connect
 
 from modules.core.db.queries import ROOT
 
-from .stand_in_model import LOOPBACK, Json, StandInModel
+from .stand_in_model import LOOPBACK, NEWS, Json, StandInModel, announce
 
 PLUGIN = "astrbot_plugin_amber"
 BOT, ADMIN = 10000, 10001
@@ -42,11 +42,14 @@ command.cli(["run"])
 
 
 def wait_for[T](condition: Callable[[], T], seconds: float = 60) -> T:
-    give_up = time.monotonic() + seconds
+    """Looks again at each model request and each message from the bot, and now and then."""
+    give_up, pause = time.monotonic() + seconds, 0.01
     while not (result := condition()):
         if time.monotonic() > give_up:
             raise TimeoutError(f"nothing happened in {seconds} s")
-        time.sleep(0.005)
+        with NEWS:
+            NEWS.wait(pause)
+        pause = min(pause * 2, 0.2)
     return result
 
 
@@ -99,10 +102,8 @@ class RealHost:
         self.model = StandInModel()
         self.password = f"Amber-{secrets.token_hex(6)}-1"
         self.environment: dict[str, str] = {}
-        self.replies: list[Json] = []  # each has text, group_id and user_id
-        self.replied = threading.Semaphore(0)  # released with each of them
-        self.events: dict[int, Json] = {}
-        self._names: dict[int, str] = {BOT: "小珀"}
+        self.pushed = 0  # events so far
+        self.forget_traffic()
         self._ids = itertools.count(secrets.randbelow(10**9))
         with socket.create_server((LOOPBACK, 0)) as one, socket.create_server((LOOPBACK, 0)) as two:
             self.chat_port, self.web_port = one.getsockname()[1], two.getsockname()[1]
@@ -122,6 +123,14 @@ class RealHost:
     def __exit__(self, *_: object) -> None:
         self.stop()
         self.model.close()
+
+    def forget_traffic(self) -> None:
+        self.replies: list[Json] = []  # each has text, group_id, user_id and self_id
+        self.replied = threading.Semaphore(0)  # released with each of them
+        self.events: dict[int, Json] = {}
+        # More of OneBot's actions, by name. Each is given the parameters; None is a failure.
+        self.actions: dict[str, Callable[[Json], Any]] = {}
+        self._names: dict[int, str] = {BOT: "小珀"}
 
     def start(self) -> None:
         kept = ("PATH", "LANG", "SYSTEMROOT", "LD_LIBRARY_PATH", "TZ")
@@ -149,14 +158,22 @@ class RealHost:
         except (TimeoutError, ChildProcessError):
             self.process.kill()
             raise RuntimeError(f"AstrBot did not start:\n{self.log[-3000:]}") from None
-        self._link = connect(
+        self._links: dict[int, Any] = {}
+        self.connect(BOT)
+
+    def connect(self, account: int) -> None:
+        """Log one more QQ account in."""
+        self._links[account] = link = connect(
             f"ws://{LOOPBACK}:{self.chat_port}/ws",
-            additional_headers={"X-Self-ID": str(BOT), "X-Client-Role": "Universal"},
+            additional_headers={"X-Self-ID": str(account), "X-Client-Role": "Universal"},
             proxy=None,
             max_size=None,
             ping_interval=None,
         )
-        threading.Thread(target=self._serve_actions, args=[self._link], daemon=True).start()
+        threading.Thread(target=self._serve_actions, args=[link, account], daemon=True).start()
+
+    def disconnect(self, account: int) -> None:
+        self._links.pop(account).close()
 
     def stop(self, *, kill: bool = False) -> None:
         if not kill and os.name != "nt":
@@ -165,7 +182,8 @@ class RealHost:
                 self.process.wait(20)
         self.process.kill()
         self.process.wait()
-        self._link.close()
+        for link in self._links.values():
+            link.close()
         vars(self).pop("dashboard", None)
 
     @property
@@ -204,11 +222,15 @@ class RealHost:
         name: str = "",
         at: float = 0,
         to_bot: bool = False,
+        account: int = BOT,
     ) -> int:
         """Post without waiting, and return the message's id. `group=None` is private."""
         self._names[user] = name or self._names.get(user, f"user{user}")
         content = [segment("text", text=text)] if isinstance(text, str) else text
-        event = self._event(user, group, [segment("at", qq=str(BOT))] * to_bot + content, at)
+        if to_bot:
+            content = [segment("at", qq=str(account)), *content]
+        event = self._event(user, group, content, at)
+        event["self_id"] = account
         self.push(event)
         return event["message_id"]
 
@@ -221,11 +243,19 @@ class RealHost:
     def retract(self, message_id: int) -> None:
         event = self.events[message_id]
         kind = "group_recall" if "group_id" in event else "friend_recall"
-        about = {key: event[key] for key in ("user_id", "group_id", "message_id") if key in event}
+        about = {
+            key: event[key]
+            for key in ("self_id", "user_id", "group_id", "message_id")
+            if key in event
+        }
+        if "target_id" in event:  # the bot's own, in a private chat
+            about["user_id"] = event["target_id"]
         self.push({"post_type": "notice", "notice_type": kind, **about})
 
     def push(self, event: Json) -> None:
-        self._link.send(json.dumps({"self_id": BOT, "time": int(time.time()), **event}))
+        self.pushed += 1
+        event = {"self_id": BOT, "time": int(time.time()), **event, "serial": self.pushed}
+        self._links[event["self_id"]].send(json.dumps(event))
 
     def _event(self, user: int, group: int | None, content: list[Json], at: float = 0) -> Json:
         event = {
@@ -250,10 +280,10 @@ class RealHost:
             "role": "member",
         }
 
-    def _serve_actions(self, link: Any) -> None:
+    def _serve_actions(self, link: Any, account: int) -> None:
         with suppress(ConnectionClosed):
             for call in map(json.loads, link):
-                data = self._act(call["action"], call.get("params", {}))
+                data = self._act(call["action"], call.get("params", {}), account)
                 status = (
                     {"status": "ok", "retcode": 0}
                     if data
@@ -261,11 +291,16 @@ class RealHost:
                 )
                 link.send(json.dumps({"data": data, "echo": call.get("echo"), **status}))
 
-    def _act(self, action: str, params: Json) -> Json | None:
+    def _act(self, action: str, params: Json, account: int) -> Any:
+        if action in self.actions:
+            return self.actions[action](params)
         if action.startswith("send_"):
             content = params.get("message") or params.get("messages") or []
             group = int(params.get("group_id") or 0) or None
-            event = self._event(BOT, group, content)
+            event = self._event(account, group, content)
+            event["self_id"] = account
+            if not group:
+                event["target_id"] = params.get("user_id")
             self.replies.append(
                 event
                 | {
@@ -275,6 +310,7 @@ class RealHost:
                 }
             )
             self.replied.release()
+            announce()
             return {"message_id": event["message_id"]}
         if action == "get_msg":
             return self.events.get(int(params["message_id"]))
@@ -303,6 +339,8 @@ class RealHost:
             "provider": [
                 on | {"id": "stand-in/chat", "provider_source_id": "stand-in", "model": "chat",
                       "modalities": ["text", "image", "tool_use"]},
+                on | {"id": "stand-in/second", "provider_source_id": "stand-in", "model": "second",
+                      "modalities": ["text", "tool_use"]},
                 on | {"id": "stand-in-embedding", "type": "openai_embedding", "provider": "openai",
                       "provider_type": "embedding", "embedding_api_base": url, "embedding_api_key": "none",
                       "embedding_model": "toy", "embedding_dimensions": 64},

@@ -13,6 +13,12 @@ from .fake_chat import toy_vector
 type Json = dict[str, Any]
 
 LOOPBACK = "127.0.0.1"
+NEWS = threading.Condition()  # of a request to a model, or a message from the bot
+
+
+def announce() -> None:
+    with NEWS:
+        NEWS.notify_all()
 
 
 @dataclass(frozen=True)
@@ -40,19 +46,17 @@ class Request:
 class CallTool:
     name: str
     arguments: Json
+    text: str | None = None  # said beside the call
 
 
 class StandInModel:
     """`chat` returns text or a CallTool, and `embed` vectors. What they raise is an HTTP 400."""
 
+    chat: Callable[[Request], str | CallTool]
+    embed: Callable[[list[str]], list[list[float]]]
+
     def __init__(self) -> None:
-        self.chat: Callable[[Request], str | CallTool] = lambda request: (
-            "好的" if request.is_reply else "{}"
-        )
-        self.embed: Callable[[list[str]], list[list[float]]] = lambda texts: [
-            *map(toy_vector, texts)
-        ]
-        self.requests: list[Request] = []
+        self.reset()
         respond = self._respond
 
         class Handler(BaseHTTPRequestHandler):
@@ -78,6 +82,25 @@ class StandInModel:
         self.url = f"http://{LOOPBACK}:{self._server.server_port}/v1"
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
 
+    def reset(self) -> None:
+        self.chat = lambda request: "好的" if request.is_reply else "{}"
+        self.embed = lambda texts: [toy_vector(text) for text in texts]
+        self.requests: list[Request] = []
+
+    def script(self, *answers: str | CallTool | Exception) -> None:
+        """The next replies, of which the last repeats. Background calls learn nothing."""
+        left = list(answers)
+
+        def chat(request: Request) -> str | CallTool:
+            if not request.is_reply:
+                return "{}"
+            answer = left.pop(0) if len(left) > 1 else left[0]
+            if isinstance(answer, Exception):
+                raise answer
+            return answer
+
+        self.chat = chat
+
     @property
     def last_reply_request(self) -> Request:
         return next(request for request in reversed(self.requests) if request.is_reply)
@@ -95,6 +118,7 @@ class StandInModel:
                 {"data": [{"index": n, "embedding": v} for n, v in enumerate(vectors)]}
             )
         self.requests.append(request := Request(body))
+        announce()
         answer = self.chat(request)
         if isinstance(answer, CallTool):
             function = {"name": answer.name, "arguments": json.dumps(answer.arguments)}
@@ -104,7 +128,11 @@ class StandInModel:
                 "type": "function",
                 "function": function,
             }
-            message, reason = {"role": "assistant", "tool_calls": [call]}, "tool_calls"
+            message: Json
+            message, reason = (
+                {"role": "assistant", "content": answer.text, "tool_calls": [call]},
+                "tool_calls",
+            )
         else:
             message, reason = {"role": "assistant", "content": answer}, "stop"
         head = {"id": "stand-in", "created": 0, "model": body["model"]}

@@ -85,12 +85,16 @@ class Plugin:
         for finding in doctor.overlaps(self.env):
             logger.warning(self.env.say(finding.zh, finding.en))
 
+    async def drain(self) -> None:
+        """Wait for what was begun on the side."""
+        await self.intake.drain()
+        await self.host.conversations.drain()
+
     async def stop(self) -> None:
         Tap.listener = None
         self.web.stop()
-        await self.intake.drain()
+        await self.drain()
         await self.app.stop()
-        await self.host.conversations.drain()
 
     async def admit(self, event: AstrMessageEvent) -> None:
         if self.shaping.settings(event).guard and await self.intake.message(event):

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from tools.fake_chat import toy_vector
-from tools.real_host import RealHost, wait_for
+from tools.real_host import wait_for
 
 SETTINGS = {
     "recall": {"embedding_provider": "stand-in-embedding", "embedding_timeout": 3},
@@ -18,15 +18,14 @@ def with_synonyms(texts):
 
 
 @pytest.fixture(scope="module")
-def host(tmp_path_factory):
-    with RealHost(tmp_path_factory.mktemp("host"), plugin=SETTINGS) as host:
-        host.model.embed = with_synonyms
-        host.say(1, "新提的小轿子是墨绿色", name="阿林")
-        for number in range(12):
-            host.say(2, f"打卡第{number}轮")
-        wait_for(lambda: host.sql("SELECT count(*) FROM vector") == [(13,)])
-        yield host
-    assert "Traceback" not in host.log
+def host(shared):
+    host = shared.reset(plugin=SETTINGS)
+    host.model.embed = with_synonyms
+    host.say(1, "新提的小轿子是墨绿色", name="阿林")
+    for number in range(12):
+        host.say(2, f"打卡第{number}轮")
+    wait_for(lambda: host.sql("SELECT count(*) FROM vector") == [(13,)])
+    return host
 
 
 def given(host, text):
@@ -49,8 +48,7 @@ def test_a_slow_and_then_a_dead_provider_leave_keywords_and_vectors_come_later(h
 
     host.model.embed = dead
     released.set()
-    host.stop()
-    host.start()
+    host.configure()
     host.say(1, "仓库钥匙放在花盆底下")
     assert "花盆底下" in given(host, "仓库钥匙在哪？")
     assert "out of service" in host.log

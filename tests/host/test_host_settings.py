@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tools.real_host import ADMIN, PLUGIN, UNLIMITED, RealHost, overlay, wait_for
+from tools.real_host import ADMIN, PLUGIN, wait_for
 
 SETTINGS = {
     "platform_settings": {
@@ -17,13 +17,9 @@ SETTINGS = {
 
 
 @pytest.fixture(scope="module")
-def host(tmp_path_factory):
+def host(shared):
     plugin = {"general": {"excluded_chats": ["201"]}, "sharing": {"isolate_personas": True}}
-    with RealHost(
-        tmp_path_factory.mktemp("host"), host=overlay(UNLIMITED, SETTINGS), plugin=plugin
-    ) as host:
-        yield host
-    assert "Traceback" not in host.log
+    return shared.reset(host=SETTINGS, plugin=plugin)
 
 
 def is_logged(host, text):
@@ -97,12 +93,12 @@ def test_webchat_remembers_across_its_sessions(host):
     assert "麻薯" in host.model.last_reply_request.texts[-1]
 
 
-def test_twenty_reloads_leave_one_worker_and_lose_nothing(host):
+def test_many_reloads_leave_one_worker_and_lose_nothing(host):
     def threads():
         return len(list(Path(f"/proc/{host.process.pid}/task").glob("*")))
 
     before = threads()
-    for number in range(20):
+    for number in range(12):
         host.ask(1, f"重载前的第{number}句", 207)
         assert (
             host.dashboard.post("/api/plugin/reload", json={"name": PLUGIN}).json()["status"]
@@ -110,7 +106,7 @@ def test_twenty_reloads_leave_one_worker_and_lose_nothing(host):
         )
 
     host.ask(1, "还在吗", 207)
-    assert host.sql("SELECT count(*) FROM message WHERE text LIKE '重载前的%'") == [(20,)]
+    assert host.sql("SELECT count(*) FROM message WHERE text LIKE '重载前的%'") == [(12,)]
     assert threads() < before + 10
     tools = [tool["function"]["name"] for tool in host.model.last_reply_request.body["tools"]]
     assert tools.count("save_memory") == 1

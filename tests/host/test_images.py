@@ -6,9 +6,10 @@ import json
 import pytest
 
 from tests.support.pictures import drawing, encoded
-from tools.real_host import UNLIMITED, RealHost, segment, wait_for
+from tools.real_host import segment, wait_for
 
 VISION = {"images": {"provider": "stand-in/chat"}}
+TEXT_ONLY = {"agent_runner": {"config": {"model": {"provider_id": "stand-in/second"}}}}
 HOST_PROMPT = "Please describe the image"
 
 
@@ -33,24 +34,12 @@ def logged(host, group):
     return [text for (text,) in host.sql(query + " ORDER BY message.id", str(group))]
 
 
-def make_text_only(host):
-    """Give the chats a model that cannot see, and keep the stand-in for captions."""
-    path = host.data / "cmd_config.json"
-    config = json.loads(path.read_text())
-    blind = config["provider"][0] | {"id": "stand-in/blind", "modalities": ["text", "tool_use"]}
-    config["provider"].insert(0, blind)
-    path.write_text(json.dumps(config))
-
-
 @pytest.fixture(scope="module", params=[False, True], ids=["whole", "streaming"])
-def host(request, tmp_path_factory):
-    settings = UNLIMITED | {"provider_settings": {"streaming_response": request.param}}
-    host = RealHost(tmp_path_factory.mktemp("图片 host"), host=settings, plugin=VISION)
+def host(request, shared):
+    settings = TEXT_ONLY | {"provider_settings": {"streaming_response": request.param}}
+    host = shared.reset(host=settings, plugin=VISION)
     host.model.chat = chat
-    make_text_only(host)
-    with host:
-        yield host
-    assert "Traceback" not in host.log
+    return host
 
 
 def test_an_image_is_described_once_and_reaches_the_next_reply(host):
@@ -86,7 +75,7 @@ def test_a_path_that_a_message_names_is_not_read(host):
 
 
 @pytest.mark.parametrize("plugin", [None, VISION], ids=["no model", "own model"])
-def test_the_hosts_captions_are_kept_and_not_paid_for_again(tmp_path, plugin):
+def test_the_hosts_captions_are_kept_and_not_paid_for_again(shared, plugin):
     settings = {
         "provider_settings": {"default_image_caption_provider_id": "stand-in/chat"},
         "provider_ltm_settings": {
@@ -95,12 +84,10 @@ def test_the_hosts_captions_are_kept_and_not_paid_for_again(tmp_path, plugin):
             "image_caption_provider_id": "stand-in/chat",
         },
     }
-    host = RealHost(tmp_path, host=settings, plugin=plugin)
+    host = shared.reset(host=TEXT_ONLY | settings, plugin=plugin)
     host.model.chat = chat
-    make_text_only(host)
-    with host:
-        host.say(1, [picture(1)], 303)
-        wait_for(lambda: logged(host, 303) == ["[图片: 宿主看到(一只)柴犬]"])
-        host.ask(5, [picture(2)], None)
-        wait_for(lambda: logged(host, 5) == ["[图片: 宿主看到(一只)柴犬]", "好的"])
-        assert not own_calls(host)
+    host.say(1, [picture(1)], 303)
+    wait_for(lambda: logged(host, 303) == ["[图片: 宿主看到(一只)柴犬]"])
+    host.ask(5, [picture(2)], None)
+    wait_for(lambda: logged(host, 5) == ["[图片: 宿主看到(一只)柴犬]", "好的"])
+    assert not own_calls(host)

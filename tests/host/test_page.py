@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support import page_data
 from tools.browser import CHROMIUM, dashboard
-from tools.real_host import PLUGIN, UNLIMITED, RealHost, wait_for
+from tools.real_host import PLUGIN, wait_for
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH, or AMBER_CHROMIUM")
 expect.set_options(timeout=30_000)
@@ -18,12 +18,11 @@ LIN = 20001
 
 
 @pytest.fixture(scope="module")
-def host(tmp_path_factory):
-    with RealHost(tmp_path_factory.mktemp("page"), host=UNLIMITED) as host:
-        page_data.fill(host.database, int(time.time()))
-        wait_for(lambda: not host.sql("SELECT 1 FROM dirty LIMIT 1"))
-        yield host
-    assert "Traceback" not in host.log
+def host(shared):
+    host = shared.reset()
+    page_data.fill(host.database, int(time.time()))
+    host.settle()
+    return host
 
 
 class View:

@@ -12,10 +12,9 @@ from tools.stand_in_model import CallTool
 
 
 @pytest.fixture(scope="module")
-def host(tmp_path_factory):
-    with RealHost(tmp_path_factory.mktemp("琥珀 host")) as host:
-        yield host
-    assert "Traceback" not in host.log
+def host(shared):
+    """With the host's own rate limit."""
+    return shared.reset(host={"platform_settings": {"rate_limit": {"count": 30}}})
 
 
 def logged(host, group):

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tools.real_host import ADMIN, PLUGIN, UNLIMITED, RealHost, segment, wait_for
+from tools.real_host import ADMIN, segment, wait_for
 from tools.stand_in_model import CallTool
 
 LONG = "**第一句**话说的是今天的天气非常不错。第二句话提到了“明天见。别迟到”。第三句话是最后的一句总结陈词。"
@@ -29,34 +29,23 @@ class Neighbour(Star):
 
 
 @pytest.fixture(scope="module", params=[False, True], ids=["whole", "streaming"])
-def booted(request, tmp_path_factory):
-    settings = UNLIMITED | {"provider_settings": {"streaming_response": request.param}}
-    host = RealHost(tmp_path_factory.mktemp("replies"), host=settings)
+def either(request, shared):
+    settings = {"provider_settings": {"streaming_response": request.param}}
+    host = shared.reset(host=settings, plugins={"neighbour": NEIGHBOUR})
     host.streaming = request.param
-    (folder := host.data / "plugins" / "neighbour").mkdir()
-    (folder / "main.py").write_text(NEIGHBOUR, "utf-8")
-    (folder / "metadata.yaml").write_text("name: neighbour\ndesc: d\nversion: v1\nauthor: a\n")
-    with host:
-        yield host
-    assert f"{PLUGIN}/" not in host.log.replace("\\", "/").partition("Traceback")[2]
+    return host
 
 
 @pytest.fixture
-def host(booted):
-    yield booted
-    answer(booted, "好的")
+def host(either):
+    yield either
+    either.settle()
+    answer(either, "好的")
 
 
 def configure(host, **replies):
     defaults = {"guard": False, "debounce": 0, "smoothing": 0, "split": False}
-    values = defaults | {"relax_in_private": False} | replies
-    saved = host.dashboard.get("/api/config/get", params={"plugin_name": PLUGIN}).json()
-    config = saved["data"]["config"]
-    config["replies"] |= values
-    done = host.dashboard.post(
-        "/api/config/plugin/update", params={"plugin_name": PLUGIN}, json=config
-    )
-    assert done.json()["status"] == "ok"
+    host.configure(replies=defaults | {"relax_in_private": False} | replies)
 
 
 def answer(host, *script):
@@ -223,22 +212,21 @@ def test_what_the_tool_has_said_is_not_said_or_logged_again(host):
     assert host.streaming or posted(host, 208) == ["只说一遍", "好的"]
 
 
-def test_splitting_stands_aside_for_the_hosts_own(tmp_path):
+def test_splitting_stands_aside_for_the_hosts_own(shared):
     own = {"enable": True, "interval": "0,0", "regex": ".+"}
     settings = {"platform_settings": {"segmented_reply": own}}
-    with RealHost(tmp_path, host=settings, plugin={"replies": {"split": True}}) as host:
-        answer(host, LONG)
-        assert host.ask(1, "讲讲") == "".join(PARTS)
+    host = shared.reset(host=settings, plugin={"replies": {"split": True}})
+    answer(host, LONG)
+    assert host.ask(1, "讲讲") == "".join(PARTS)
 
 
-def test_streaming_that_the_platform_turns_off_is_shaped_and_unasked_errors_are_silent(tmp_path):
+def test_streaming_that_the_platform_turns_off_is_shaped_and_unasked_errors_are_silent(shared):
     streaming = {"streaming_response": True, "unsupported_streaming_strategy": "turn_off"}
     always = {"active_reply": {"enable": True, "possibility_reply": 1.0}}
-    settings = {"provider_settings": streaming, "provider_ltm_settings": always}
-    with RealHost(tmp_path, host=settings) as host:
-        answer(host, "**一**", RuntimeError("secret-detail"), "**二**")
-        host.ask(1, "在吗")
-        host.say(2, "没人叫它")
-        wait_for(lambda: asked(host, "没人叫它"))
-        host.ask(1, "还在吗")
-        assert posted(host, 100) == ["一", "二"]
+    host = shared.reset(host={"provider_settings": streaming, "provider_ltm_settings": always})
+    answer(host, "**一**", RuntimeError("secret-detail"), "**二**")
+    host.ask(1, "在吗")
+    host.say(2, "没人叫它")
+    wait_for(lambda: asked(host, "没人叫它"))
+    host.ask(1, "还在吗")
+    assert posted(host, 100) == ["一", "二"]

@@ -2,6 +2,7 @@
 
 import regex
 
+from . import secrets
 from .quoting import quote
 
 IMAGE = "图片"
@@ -14,6 +15,8 @@ CARD = "卡片"
 PLACE = "位置"
 POKE = "戳一戳"
 KINDS = (IMAGE, STICKER, VOICE, VIDEO, FILE, FORWARD, CARD, PLACE, POKE)
+LONGEST_CONTENT = 600  # characters
+LONGEST_TITLE = 200  # of a card, which leaves room for its address
 
 PLACEHOLDER = regex.compile(rf"\[(?P<kind>{'|'.join(KINDS)})(?:: (?P<content>[^\[\]]*))?\]")
 
@@ -21,6 +24,10 @@ PLACEHOLDER = regex.compile(rf"\[(?P<kind>{'|'.join(KINDS)})(?:: (?P<content>[^\
 def placeholder(kind: str, content: str = "") -> str:
     """The content becomes one line that cannot leave its brackets."""
     content = quote(content).replace("[", "(").replace("]", ")")
+    if len(content) > LONGEST_CONTENT:
+        # Masked first: a key that is cut in two is no longer known for one.
+        content = secrets.storable_form(content).replace("[", "(").replace("]", ")")
+        content = content[: LONGEST_CONTENT - 1] + "…"
     return f"[{kind}: {content}]" if content else f"[{kind}]"
 
 
