@@ -3,16 +3,8 @@
 from contextlib import closing
 
 import apsw
-import pytest
 
-from tools.real_host import ADMIN, RealHost, segment, wait_for
-
-
-@pytest.fixture(scope="module")
-def host(tmp_path_factory):
-    with RealHost(tmp_path_factory.mktemp("琥珀 data")) as host:
-        yield host
-    assert "[Amber] Background work failed" not in host.log and "[Amber] A " not in host.log
+from tools.real_host import ADMIN, segment, wait_for
 
 
 def logged(host, text):

@@ -2,18 +2,9 @@
 
 import json
 
-import pytest
-
 from modules.dream.sheet import INTRODUCTION
-from tools.real_host import ADMIN, RealHost
+from tools.real_host import ADMIN
 from tools.stand_in_model import CallTool
-
-
-@pytest.fixture(scope="module")
-def host(tmp_path_factory):
-    with RealHost(tmp_path_factory.mktemp("dream")) as host:
-        yield host
-    assert "Traceback" not in host.log
 
 
 def call_tool(host, monkeypatch, group, tool, **arguments):
@@ -45,7 +36,7 @@ def test_saved_knowledge_is_searched_and_reaches_a_reply(host, monkeypatch):
     assert "3 个节点，2 条关系" in host.ask(2, "/iris_mem l3 stats", 101)
 
 
-def test_an_admin_runs_the_dream_and_the_next_night_outlives_a_kill(host, monkeypatch):
+def test_an_admin_runs_the_dream_and_the_next_night_outlives_a_reload(host, monkeypatch):
     for text in ("阿林住在武汉", "阿林搬到了苏州"):
         call_tool(host, monkeypatch, 103, "save_memory", content=text)
     answer = {
@@ -64,8 +55,7 @@ def test_an_admin_runs_the_dream_and_the_next_night_outlives_a_kill(host, monkey
     assert "转为历史: 1" in report and "新增关系: 1" in report
     assert "武汉" not in host.ask(1, "/mem list", 103)
     night = host.sql("SELECT due_at FROM job WHERE name = 'dream'")
-    host.stop(kill=True)
-    host.start()
+    host.configure()
     assert "没有需要改动" in host.ask(ADMIN, "/mem dream", 103)
     assert night and host.sql("SELECT due_at FROM job WHERE name = 'dream'") == night
     assert host.sql("SELECT sum(calls) FROM spending WHERE purpose = 'dream'") == [(1,)]

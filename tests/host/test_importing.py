@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.support import other_plugins as others
-from tools.real_host import ADMIN, UNLIMITED, RealHost, wait_for
+from tools.real_host import ADMIN, wait_for
 
 # An outside process that finds no lock on AstrBot's database deletes its live log as it closes.
 ADD_PREFERENCES = """
@@ -24,12 +24,8 @@ db.close()
 
 
 @pytest.fixture(scope="module")
-def host(tmp_path_factory):
-    host = RealHost(tmp_path_factory.mktemp("琥珀 import"), host=UNLIMITED)
-    others.iris(host.data, stored=None)
-    with host:
-        yield host
-    assert "Traceback" not in host.log
+def host(shared):
+    return shared.reset(files=lambda data: others.iris(data, stored=None))
 
 
 def imported(host, source):

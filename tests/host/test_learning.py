@@ -7,7 +7,7 @@ from contextlib import closing
 import apsw
 import pytest
 
-from tools.real_host import ADMIN, RealHost, wait_for
+from tools.real_host import ADMIN, wait_for
 
 PERSONA = "你是小珀。你认识的人：\n{Impression}\n说话要简短。"
 
@@ -30,18 +30,14 @@ def answer(request):
 
 
 @pytest.fixture(scope="module")
-def host(tmp_path_factory):
-    settings = {"general": {"excluded_chats": ["299"]}}
-    runner = {
-        "agent_runner": {"runner_type": "local", "config": {"persona": {"persona_id": "小珀"}}}
-    }
-    # The host counts chatter towards its rate limit, and would hold a question for a minute.
-    config = runner | {"platform_settings": {"rate_limit": {"count": 1000}}}
-    with RealHost(tmp_path_factory.mktemp("host"), host=config, plugin=settings) as host:
-        host.model.chat = answer
-        persona = {"persona_id": "小珀", "system_prompt": PERSONA}
-        assert host.dashboard.post("/api/persona/create", json=persona).json()["status"] == "ok"
-        yield host
+def host(shared):
+    runner = {"runner_type": "local", "config": {"persona": {"persona_id": "小珀"}}}
+    host = shared.reset(
+        host={"agent_runner": runner}, plugin={"general": {"excluded_chats": ["299"]}}
+    )
+    host.model.chat = answer
+    host.post("/api/persona/create", persona_id="小珀", system_prompt=PERSONA)
+    yield host
     assert not any("{Impression}" in request.text for request in host.model.requests)
 
 

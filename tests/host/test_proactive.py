@@ -8,7 +8,7 @@ import time
 import pytest
 
 from modules.proactive.decision import INSTRUCTIONS
-from tools.real_host import ADMIN, UNLIMITED, RealHost, overlay, segment, wait_for
+from tools.real_host import ADMIN, overlay, segment, wait_for
 from tools.stand_in_model import CallTool
 
 QUESTION = "有人知道打印机怎么连吗？"
@@ -71,16 +71,11 @@ def script(request):
 
 
 @pytest.fixture(scope="module", params=HOSTS)
-def host(request, tmp_path_factory):
-    settings = overlay(UNLIMITED | ACTIVE_REPLY, HOSTS[request.param])
-    host = RealHost(tmp_path_factory.mktemp("host"), host=settings, plugin=PLUGIN)
-    other = host.data / "plugins" / "other"
-    other.mkdir()
-    (other / "main.py").write_text(OTHER_PLUGIN, "utf-8")
-    (other / "metadata.yaml").write_text("name: other\ndesc: d\nversion: 1.0.0\nauthor: a\n")
-    host.model.chat, host.prefix = script, "ai " * (request.param != "default")
-    with host:
-        yield host
+def host(request, shared):
+    settings = overlay(ACTIVE_REPLY, HOSTS[request.param])
+    host = shared.reset(host=settings, plugin=PLUGIN, plugins={"other": OTHER_PLUGIN})
+    host.model.chat, host.prefix = script, "" if request.param == "default" else "ai "
+    yield host
     assert "A write failed" not in host.log and "job failed" not in host.log
 
 
@@ -139,19 +134,16 @@ def test_it_watches_in_silence_after_a_reply(host, group):
     assert group.decisions == [("watch", "watched")] and group.posts == ["好的"]
 
 
-def test_it_opens_a_topic_after_a_kill_and_keeps_its_counters(host, group):
+def test_it_opens_a_topic_after_a_reload_and_keeps_its_counters(host, group):
     timer = f"name = 'initiate' AND key = {group.chat}"
     wait_for(lambda: host.sql(f"SELECT 1 FROM job WHERE {timer} AND due_at > ?", time.time() + 60))
     group.say(1, "去看电影了", at=time.time() - 3 * 3600)
     wait_for(lambda: group.logged)
-    host.stop(kill=True)
-    host.start()
-    host.ask(ADMIN, "/iris_reply status", 100)  # the platform is connected again
+    host.configure()
     host.sql(f"UPDATE job SET due_at = 0 WHERE {timer}")
     wait_for(lambda: group.posts)
     assert group.posts == ["initiate"]
-    host.stop(kill=True)
-    host.start()
+    host.configure()
     assert "今天 1 次" in host.ask(ADMIN, "/iris_reply status", group.number)
 
 

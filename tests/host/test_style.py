@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.style_helpers import proposing
-from tools.real_host import ADMIN, UNLIMITED, RealHost, wait_for
+from tools.real_host import ADMIN, wait_for
 from tools.stand_in_model import CallTool
 
 LESSON = proposing("坐牢 = 加班", "遇到倒霉事 → 我真的会谢 → resigned", "生气 → 土拨鼠脑袋 → angry")
@@ -22,21 +22,20 @@ def model(request):
 
 
 @pytest.fixture(scope="module")
-def host(tmp_path_factory):
+def host(shared):
     settings = {
         "style": {"injection": "both", "review_chat": str(ADMIN)},
         "general": {"debug": True},
     }
-    with RealHost(tmp_path_factory.mktemp("style"), host=UNLIMITED, plugin=settings) as host:
-        host.model.chat = model
-        host.ask(ADMIN, "你好", None)
-        for member in (1, 2, 3):
-            host.say(member, "又要坐牢，我真的会谢", 101)
-        for number in range(120):
-            host.say(4, f"你个土拨鼠脑袋 {number}", 101)
-        wait_for(lambda: host.sql("SELECT 1 FROM jargon WHERE review = 'checked'"))
-        yield host
-    assert "Traceback" not in host.log
+    host = shared.reset(plugin=settings)
+    host.model.chat = model
+    host.ask(ADMIN, "你好", None)
+    for member in (1, 2, 3):
+        host.say(member, "又要坐牢，我真的会谢", 101)
+    for number in range(120):
+        host.say(4, f"你个土拨鼠脑袋 {number}", 101)
+    wait_for(lambda: host.sql("SELECT 1 FROM jargon WHERE review = 'checked'"))
+    return host
 
 
 def test_what_a_group_says_reaches_its_replies_and_no_others(host):
