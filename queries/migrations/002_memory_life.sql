@@ -249,6 +249,65 @@ UPDATE memory AS m SET began_at = ifnull((
 WHERE kind = 'summary';
 
 
+-- What format 1's imports left in the wrong place.
+
+-- Iris calls a private chat "private:<user id>", which was taken for a group's id.
+INSERT OR IGNORE INTO chat (platform, kind, external_id)
+SELECT platform, 'private', substr(external_id, 9) FROM chat WHERE kind = 'group' AND external_id GLOB 'private:?*';
+
+CREATE TEMP TABLE moved AS
+SELECT g.id AS old, p.id AS new FROM chat g
+JOIN chat p ON p.platform = g.platform AND p.kind = 'private' AND p.external_id = substr(g.external_id, 9)
+WHERE g.kind = 'group' AND g.external_id GLOB 'private:?*'
+  AND NOT EXISTS (SELECT 1 FROM person WHERE platform = p.platform AND external_id = p.external_id AND opted_out);
+
+UPDATE OR IGNORE expression SET chat_id = new FROM moved WHERE chat_id = old;
+UPDATE OR IGNORE jargon SET chat_id = new FROM moved WHERE chat_id = old;
+UPDATE OR IGNORE style_veto SET chat_id = new FROM moved WHERE chat_id = old;
+DROP TABLE moved;
+
+-- Such a chat goes if it is empty now. If it holds anything else, only admins see it.
+CREATE TEMP TABLE false_group AS SELECT id FROM chat WHERE kind = 'group' AND external_id GLOB 'private:?*';
+DELETE FROM expression WHERE chat_id IN false_group;
+DELETE FROM jargon WHERE chat_id IN false_group;
+DELETE FROM style_veto WHERE chat_id IN false_group;
+DELETE FROM style_progress WHERE chat_id IN false_group;
+DELETE FROM proactive WHERE chat_id IN false_group;
+DELETE FROM roll WHERE chat_id IN false_group;
+UPDATE chat SET kind = 'unplaced' WHERE id IN false_group;
+DELETE FROM chat WHERE id IN false_group AND id NOT IN (
+    SELECT chat_id FROM message UNION SELECT chat_id FROM memory UNION SELECT chat_id FROM member
+    UNION SELECT chat_id FROM node UNION SELECT chat_id FROM profile UNION SELECT chat_id FROM impression
+    UNION SELECT chat_id FROM digest UNION SELECT chat_id FROM decision UNION SELECT chat_id FROM last_recall);
+DROP TABLE false_group;
+
+-- Only Iris's import gave a node a description, and Iris merges those across chats, private ones
+-- included. The descriptions move to where only admins see them; the nodes and their links stay.
+INSERT OR IGNORE INTO chat (platform, kind, external_id)
+SELECT DISTINCT c.platform, 'unplaced', 'imported' FROM node n JOIN chat c ON c.id = n.chat_id WHERE n.text <> '';
+
+INSERT INTO node (chat_id, persona, label, name, person_id, text, confidence, said_at)
+SELECT u.id, n.persona, n.label, n.name, n.person_id, n.text, n.confidence, n.said_at
+FROM node n JOIN chat c ON c.id = n.chat_id AND c.kind <> 'unplaced'
+JOIN chat u ON u.platform = c.platform AND u.kind = 'unplaced' AND u.external_id = 'imported' WHERE n.text <> '';
+
+DELETE FROM node WHERE text <> '' AND chat_id IN (SELECT id FROM chat WHERE kind <> 'unplaced')
+  AND id NOT IN (SELECT source_id FROM edge UNION SELECT target_id FROM edge)
+  AND id NOT IN (SELECT item_id FROM evidence WHERE item = 'node');
+UPDATE node SET text = '' WHERE text <> '' AND chat_id IN (SELECT id FROM chat WHERE kind <> 'unplaced');
+
+-- An id that was read as a nickname got round its owner's opt-out.
+CREATE TEMP TABLE unwanted AS
+SELECT l.id FROM person o JOIN chat c ON c.platform = o.platform AND c.kind = 'group'
+JOIN person s ON s.platform = o.platform AND s.external_id = 'nick:' || c.external_id || ':' || o.external_id
+JOIN message l ON l.person_id = s.id WHERE o.opted_out;
+
+INSERT INTO withholding (reason, by_admin, asked_at)
+SELECT 'forgotten', 1, CAST(strftime('%s', 'now') AS INTEGER) WHERE EXISTS (SELECT 1 FROM unwanted);
+INSERT OR IGNORE INTO withheld SELECT id, (SELECT max(id) FROM withholding) FROM unwanted;
+DROP TABLE unwanted;
+
+
 -- Indexing each row again records whom it mentions, and folds traditional characters in its terms.
 
 INSERT INTO dirty (item, item_id, same_text) SELECT 'memory', id, 1 FROM memory;
