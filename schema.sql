@@ -161,7 +161,7 @@ CREATE TABLE message (
 );
 
 CREATE INDEX message_by_time ON message (chat_id, sent_at);
-CREATE INDEX message_by_person ON message (person_id, sent_at);
+CREATE INDEX message_by_person ON message (person_id, sent_at, chat_id);
 CREATE INDEX message_by_external_id ON message (chat_id, external_id) WHERE external_id IS NOT NULL;
 CREATE INDEX message_by_reply ON message (reply_to) WHERE reply_to IS NOT NULL;
 CREATE INDEX message_unlearned ON message (chat_id, digest, sent_at) WHERE digest <> 'done';

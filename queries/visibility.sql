@@ -106,6 +106,22 @@ CREATE TEMP VIEW visible_memory AS SELECT * FROM stored_memory WHERE NOT is_with
 
 CREATE TEMP VIEW current_memory AS SELECT * FROM visible_memory WHERE state = 'current';
 
+-- What catching up may tell: nothing by or about someone who has opted out since.
+CREATE TEMP VIEW visible_recap_message AS
+SELECT m.* FROM visible_message m CROSS JOIN person p ON p.id = m.person_id
+WHERE NOT p.opted_out AND NOT EXISTS (
+    SELECT 1 FROM mention n CROSS JOIN person o ON o.id = n.person_id
+    WHERE n.item = 'message' AND n.item_id = m.id AND o.opted_out);
+
+CREATE TEMP VIEW visible_recap_memory AS
+SELECT m.* FROM visible_memory m
+WHERE NOT EXISTS (SELECT 1 FROM person WHERE id IN (m.subject_id, m.speaker_id) AND opted_out)
+  AND NOT EXISTS (SELECT 1 FROM mention n CROSS JOIN person o ON o.id = n.person_id
+                  WHERE n.item = 'memory' AND n.item_id = m.id AND o.opted_out)
+  AND NOT EXISTS (SELECT 1 FROM evidence c CROSS JOIN message l ON l.id = c.message_id
+                  CROSS JOIN person o ON o.id = l.person_id
+                  WHERE c.item = 'memory' AND c.item_id = m.id AND c.role = 'source' AND o.opted_out);
+
 CREATE TEMP VIEW visible_entry AS
 SELECT e.* FROM entry e
 CROSS JOIN sight s ON s.area = 'memory' AND s.chat_id = e.key >> 33
