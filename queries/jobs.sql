@@ -6,7 +6,11 @@ ON CONFLICT DO UPDATE SET serial = serial + 1, due_at = iif(:postpone, :at, min(
 INSERT INTO job (name, key, due_at) VALUES (:name, :key, :at) ON CONFLICT DO NOTHING;
 
 -- name: due
-SELECT name, key FROM job WHERE max(due_at, retry_at) <= :now ORDER BY due_at;
+-- No retry is put off for over two days, unless the clock was ahead at the time.
+SELECT name, key FROM job
+WHERE (due_at <= :now OR due_at > :now + (:longest_waits ->> name))
+  AND (retry_at <= :now OR retry_at > :now + 2 * 86400)
+ORDER BY due_at;
 
 -- name: serial
 SELECT serial FROM job WHERE name = :name AND key = :key;

@@ -37,17 +37,22 @@ class Jobs:
     def __init__(self, db: Database, clock: Clock, say: Callable[[str, str], str]) -> None:
         self._db, self._clock, self._say = db, clock, say
         self._handlers: dict[str, Handler] = {}
+        self._longest_waits: dict[str, int] = {}
         self._running: dict[str, asyncio.Task[None]] = {}
 
-    def register(self, name: str, handler: Handler) -> None:
+    def register(self, name: str, handler: Handler, *, longest_wait: int | None = None) -> None:
+        """A time further off than `longest_wait` was set by a wrong clock, and counts as due."""
         self._handlers[name] = handler
+        if longest_wait:
+            self._longest_waits[name] = longest_wait
 
     async def start_due(self) -> list[asyncio.Task[None]]:
         """Start what is due, and return everything that is running."""
         # A run that ends while the list is being read may still be on it.
         busy = set(self._running)
         due: dict[str, list[int]] = {}
-        for name, key in await self._db.run(partial(SQL.due.tuples, now=self._clock.now())):
+        find_due = partial(SQL.due.tuples, now=self._clock.now(), longest_waits=self._longest_waits)
+        for name, key in await self._db.run(find_due):
             due.setdefault(name, []).append(key)
         for name in due.keys() & self._handlers.keys() - busy - self._running.keys():
             self._running[name] = asyncio.create_task(self._run_all(name, due[name]))

@@ -12,16 +12,26 @@ from .db.queries import Db
 
 def leave(db: Db, *, kind: str | None, chat: str | None, person: str | None, at: int) -> None:
     """A chat, a person, that person in that chat, or with neither, everything."""
-    SQL.leave_tombstone.run(db, fingerprint=_fingerprint(kind, chat, person), at=at)
+    SQL.leave_tombstone.run(db, fingerprint=fingerprint(kind, chat, person), at=at)
 
 
 def erased_at(db: Db, *, kind: str, chat: str, person: str | None) -> int:
     """When this person's lines in this chat were last erased; 0 if never."""
     scopes = [(kind, chat, person), (kind, chat, None), (None, None, person), (None, None, None)]
-    fingerprints = [_fingerprint(*scope) for scope in scopes]
+    fingerprints = [fingerprint(*scope) for scope in scopes]
     return int(SQL.erased_at.value(db, fingerprints=fingerprints) or 0)
 
 
-def _fingerprint(kind: str | None, chat: str | None, person: str | None) -> str:
-    """The platform is left out, since it may be renamed."""
-    return hashlib.sha256(json.dumps([kind, chat, person]).encode()).hexdigest()[:24]
+def leave_line(db: Db, *, kind: str, chat: str, person: str | None, text: str, at: int) -> None:
+    """One line, which AstrBot's history has without an id. With no person it is the bot's."""
+    SQL.leave_tombstone.run(db, fingerprint=fingerprint(kind, chat, person, text.strip()), at=at)
+
+
+def line_erased_at(db: Db, *, kind: str, chat: str, person: str | None, text: str) -> int:
+    fingerprints = [fingerprint(kind, chat, person, text.strip())]
+    return int(SQL.erased_at.value(db, fingerprints=fingerprints) or 0)
+
+
+def fingerprint(*parts: str | None) -> str:
+    """The platform is never a part, since it may be renamed."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]

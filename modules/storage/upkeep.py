@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ..core import jobs
+from ..core import jobs, turns
 from ..core.clock import DAY, HOUR
 from ..core.db import copies
 from ..core.db.queries import Db
@@ -15,6 +15,7 @@ SNAPSHOT, RETENTION = "snapshot", "retention"
 
 def register(env: Env) -> None:
     env.jobs.register(erasure.JOB, partial(erasure.finish, env))
+    env.jobs.register(turns.JOB, partial(turns.carry_out, env))
     env.jobs.register(SNAPSHOT, partial(_snapshot, env))
     env.jobs.register(RETENTION, partial(_expire, env))
 

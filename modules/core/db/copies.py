@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -15,6 +15,7 @@ from .queries import Db, Queries
 
 SQL = Queries("database")
 SPARE_BYTES = 20 << 20  # a copy must not take the room that the log needs
+_drafts_in_use: set[Path] = set()
 
 
 def snapshots(path: Path, reason: str = "*") -> list[Path]:
@@ -35,11 +36,19 @@ def draft(target: Path) -> Iterator[Path]:
     """A file to build `target` in, which does not outlive the block."""
     target.parent.mkdir(parents=True, exist_ok=True)
     part = target.with_name(f"{target.name}.{os.getpid()}.amber-part")
+    _drafts_in_use.add(part)
     try:
         part.unlink(missing_ok=True)
         yield part
     finally:
-        part.unlink(missing_ok=True)
+        _drafts_in_use.discard(part)
+        discard(part)
+
+
+def discard(path: Path) -> None:
+    """Windows keeps a file that anything has open. It then goes at the next try."""
+    with suppress(PermissionError):
+        path.unlink(missing_ok=True)
 
 
 def publish(part: Path, target: Path) -> None:
@@ -49,20 +58,30 @@ def publish(part: Path, target: Path) -> None:
     part.replace(target)
 
 
+def room(folder: Path) -> int:
+    """The bytes that copies may take."""
+    return shutil.disk_usage(folder).free - SPARE_BYTES
+
+
+def no_room(source: Path) -> Refusal:
+    needed = (source.stat().st_size + SPARE_BYTES) >> 20
+    return Refusal(
+        f"磁盘空间不够：复制 {source.name} 最多需要 {needed} MB。",
+        f"The disk is too full: copying {source.name} needs up to {needed} MB.",
+    )
+
+
 def open_blank(source: Path, part: Path) -> Db:
     """A connection to copy `source` into."""
-    needed = source.stat().st_size + SPARE_BYTES
-    if shutil.disk_usage(part.parent).free < needed:
-        raise Refusal(
-            f"磁盘空间不够：复制 {source.name} 需要 {needed >> 20} MB。",
-            f"The disk is too full: copying {source.name} needs {needed >> 20} MB.",
-        )
+    if room(part.parent) < source.stat().st_size:
+        raise no_room(source)
     blank = apsw.Connection(str(part))
     SQL.configure_copy.run(blank)
     return blank
 
 
 def remove_drafts(path: Path) -> None:
-    """Those that a kill has left beside the database at `path`."""
-    for part in path.parent.rglob("*.amber-part*"):
-        part.unlink(missing_ok=True)
+    """Those that a kill has left beside the database at `path`, with their journals."""
+    for part in list(path.parent.rglob("*.amber-part*")):
+        if part.with_name(part.name.removesuffix("-journal")) not in _drafts_in_use:
+            discard(part)

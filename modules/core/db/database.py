@@ -1,35 +1,29 @@
-"""The one connection, and the one thread that runs whole transactions on it."""
+"""The one thread that runs whole transactions on the file, and the writes that wait for it."""
 
 import asyncio
-import os
+import json
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Concatenate
+from typing import Concatenate, NamedTuple
 
 import apsw
 
 from .. import visibility
 from ..clock import Clock
-from ..language import Refusal, logger
+from ..language import logger
 from ..settings import Settings
 from ..visibility import Viewer
-from . import copies, datafile, guards
+from . import copies, datafile, waiting
+from .connection import UNAVAILABLE as UNAVAILABLE
+from .connection import Connection
+from .connection import attempt as attempt
 from .queries import Db
 
-# The file is sound but cannot be used just now: locked by a browser, full, or read-only.
-UNAVAILABLE = (
-    apsw.BusyError,
-    apsw.FullError,
-    apsw.ReadOnlyError,
-    apsw.IOError,
-    apsw.CantOpenError,
-)
 BUFFER_LIMIT = 20_000
 WRITES_PER_COMMIT = 100
 LOCK_RETRIES = 30
@@ -37,19 +31,26 @@ PAGES_PER_STEP = 256
 _URGENT = ContextVar("amber_urgent", default=False)
 
 
+class _Write(NamedTuple):
+    work: Callable[[Db], object]
+    kept: waiting.Kept | None = None
+
+
 class Database:
-    def __init__(self, path: Path, settings: Callable[[], Settings], clock: Clock) -> None:
+    def __init__(
+        self, path: Path, settings: Callable[[], Settings], clock: Clock, *, is_copy: bool = False
+    ) -> None:
         self.path = path
-        self.vectors_error: str | None = None  # why sqlite-vec did not load
         self.dropped = 0  # writes that found the buffer full
-        self.copies_lock = asyncio.Lock()  # held while snapshots or exports are made or changed
+        self.copies_lock = asyncio.Lock()  # held while an export is made, read or changed
+        self.snapshots_lock = asyncio.Lock()  # the same for one snapshot
         self.erasing_lock = asyncio.Lock()
         self._settings, self._clock = settings, clock
         self._thread = ThreadPoolExecutor(1, "amber-db")
-        self._db: Db | None = None
-        self._inode = 0
-        self._damage: Refusal | None = None
-        self._buffer: deque[Callable[[Db], object]] = deque()
+        self._connection = Connection(path, settings, is_copy=is_copy)
+        self._buffer: deque[_Write] = deque()
+        self._kept_work: dict[str, Callable[..., object]] = {}
+        self._left_over = False  # writes from before this start have yet to land
         self._urgent = 0
         self._calm = asyncio.Event()
         self._calm.set()
@@ -57,6 +58,10 @@ class Database:
     @property
     def buffered(self) -> int:
         return len(self._buffer)
+
+    @property
+    def vectors_error(self) -> str | None:
+        return self._connection.vectors_error
 
     async def read[**P, T](
         self,
@@ -90,7 +95,7 @@ class Database:
                 self.look(db, viewer)
                 return work(db, *args, **kw)
 
-        return await self._run_patiently(write)
+        return await self.run_patiently(write)
 
     async def copy_to(self, part: Path) -> None:
         """Copy the file a few pages at a time. SQLite carries writes made meanwhile into the copy."""
@@ -98,7 +103,7 @@ class Database:
         blank = await self.run(lambda db: copies.open_blank(self.path, part))
         try:
             backup = await self.run(lambda db: blank.backup("main", db, "main"))
-            while not await self._run_patiently(lambda db: backup.step(PAGES_PER_STEP)):
+            while not await self.run_patiently(lambda db: backup.step(PAGES_PER_STEP)):
                 pass
         finally:
             await asyncio.wrap_future(self._thread.submit(blank.close, True))
@@ -107,8 +112,21 @@ class Database:
         self, work: Callable[Concatenate[Db, P], object], /, *args: P.args, **kw: P.kwargs
     ) -> None:
         """Queue a write for the next `flush`."""
+        self._queue(_Write(lambda db: work(db, *args, **kw)))
+
+    def on_kept(self, name: str, work: Callable[..., object]) -> None:
+        """Have `work(db, **values)` make the writes that are queued by `keep(name, **values)`."""
+        self._kept_work[name] = work
+        self._left_over = waiting.file_of(self.path).exists()
+
+    def keep(self, name: str, /, **values: object) -> None:
+        """As `later`, for a write that must outlast a stop. Its values pass through JSON."""
+        kept = (name, json.dumps(values))
+        self._queue(_Write(lambda db: self._make_kept(db, kept), kept))
+
+    def _queue(self, write: _Write) -> None:
         if len(self._buffer) < BUFFER_LIMIT:
-            self._buffer.append(lambda db: work(db, *args, **kw))
+            self._buffer.append(write)
             return
         if not self.dropped:
             logger.error(
@@ -119,6 +137,8 @@ class Database:
     async def flush(self) -> bool:
         """Commit the queued writes. While the file is unavailable they stay queued."""
         try:
+            while self._left_over:
+                await self.run(self._land_some)
             for _ in range(0, len(self._buffer), WRITES_PER_COMMIT):
                 await self.run(self._commit_some)
         except UNAVAILABLE:
@@ -129,7 +149,16 @@ class Database:
         """Run `work` on the database thread, outside any transaction."""
         if not _URGENT.get():
             await self._calm.wait()
-        return await asyncio.wrap_future(self._thread.submit(self._run, work))
+        return await asyncio.wrap_future(self._thread.submit(self._connection.run, work))
+
+    async def while_closed[T](self, work: Callable[[], T]) -> T:
+        """Run `work` on the database thread with the file closed, as moving it on Windows needs."""
+
+        def closed() -> T:
+            self._connection.close()
+            return work()
+
+        return await asyncio.wrap_future(self._thread.submit(closed))
 
     @contextmanager
     def urgently(self) -> Iterator[None]:
@@ -158,10 +187,11 @@ class Database:
             visibility.SQL.blind.run(db)
 
     async def close(self) -> None:
-        await asyncio.wrap_future(self._thread.submit(self._disconnect))
+        await self.while_closed(self._save_waiting)
         self._thread.shutdown()
 
-    async def _run_patiently[T](self, work: Callable[[Db], T]) -> T:
+    async def run_patiently[T](self, work: Callable[[Db], T]) -> T:
+        """As `run`, waiting out a brief lock."""
         for _ in range(LOCK_RETRIES):
             try:
                 return await self.run(work)
@@ -174,81 +204,22 @@ class Database:
         with datafile.transaction(db):
             for number in range(count):
                 self.look(db, None)
-                attempt(db, self._buffer[number])
+                attempt(db, self._buffer[number].work)
         for _ in range(count):
             self._buffer.popleft()
 
-    def _run[T](self, work: Callable[[Db], T]) -> T:
-        if self._damage:
-            raise Refusal(*self._damage.words)
-        try:
-            return _run_mending(self._connection(), work)
-        except (apsw.CorruptError, apsw.NotADBError) as error:
-            # A damaged keyword index can be rebuilt; anything else must not be written over.
-            if getattr(error, "extendedresult", None) == apsw.SQLITE_CORRUPT_VTAB:
-                raise
-            self._damage = datafile.damaged(self.path, error)
-            self._disconnect()
-            raise self._damage from error
+    def _make_kept(self, db: Db, kept: waiting.Kept) -> None:
+        name, values = kept
+        self._kept_work[name](db, **json.loads(values))
 
-    def _connection(self) -> Db:
-        # Restoring an AstrBot backup swaps the file without telling plugins.
-        if self._db and not (self.path.exists() and self.path.stat().st_ino == self._inode):
-            self._disconnect()
-        # SQLite opens a write-protected file for reading, and does not notice when that is mended.
-        if self._db and self._db.readonly("main") and os.access(self.path, os.W_OK):
-            self._disconnect()
-        if not self._db:
-            db = datafile.connect(self.path)
-            visibility.install(db, self._settings)
-            self.vectors_error = _load_vector_functions(db)
-            self._db, self._inode = db, self.path.stat().st_ino
-        return self._db
+    def _land_some(self, db: Db) -> None:
+        def land(kept: waiting.Kept) -> None:
+            self.look(db, None)
+            attempt(db, self._make_kept, kept)
 
-    def _disconnect(self) -> None:
-        if self._db:
-            self._db.close()
-            self._db = None
+        self._left_over = waiting.land_some(db, self.path, land, WRITES_PER_COMMIT)
 
-
-def attempt[**P](
-    db: Db, work: Callable[Concatenate[Db, P], object], /, *args: P.args, **kw: P.kwargs
-) -> None:
-    """Run part of a transaction, so that a fault in it does not undo the rest."""
-
-    def part(db: Db) -> None:
-        with db:
-            work(db, *args, **kw)
-
-    try:
-        _run_mending(db, part)
-    except (*UNAVAILABLE, apsw.CorruptError):
-        raise
-    except Exception:
-        logger.exception("A write failed and was skipped")
-
-
-def _run_mending[T](db: Db, work: Callable[[Db], T]) -> T:
-    """A hand edit can store text that is not UTF-8. Mend it when it is met, and start again."""
-    while True:
-        try:
-            return work(db)
-        except UnicodeDecodeError as error:
-            with db:
-                if not guards.mend(db, error.object):
-                    raise
-
-
-def _load_vector_functions(db: Db) -> str | None:
-    try:
-        # Found, not imported: the package would pull in numpy and the sqlite3 module.
-        spec = find_spec("sqlite_vec")
-        if not (spec and spec.origin):
-            return "sqlite-vec is not installed"
-        db.enable_load_extension(True)
-        db.load_extension(str(Path(spec.origin).with_name("vec0")))
-    except apsw.ExtensionLoadingError as error:
-        return str(error)
-    finally:
-        db.enable_load_extension(False)
-    return None
+    def _save_waiting(self) -> None:
+        if kept := [write.kept for write in self._buffer if write.kept]:
+            waiting.save(self.path, kept)
+        self._buffer.clear()

@@ -1,5 +1,6 @@
 """Opening amber.db: creating it, upgrading it, or refusing it untouched."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
@@ -9,14 +10,15 @@ from pathlib import Path
 import apsw
 
 from ..language import Refusal, logger
-from . import copies, guards, tables
+from . import copies, guards, handles, tables
 from .queries import ROOT, Db, Queries, Query
 
 SQL = Queries("database")
 APPLICATION_ID = int.from_bytes(b"Ambr")
 MIGRATIONS = ROOT / "queries" / "migrations"
-# Checking a larger file would hold up each start. Damage there stops Amber once it is met.
+# Checking a larger file would hold up each start. Damage there is dealt with once it is met.
 CHECKED_BYTES = 32 << 20
+_INDEX_UNUSABLE = re.compile(r"invalid fts5 file format|(failed|no such table): \S*entry_terms")
 
 
 def migrations() -> dict[int, Path]:
@@ -27,10 +29,21 @@ def current_version() -> int:
     return max(migrations())
 
 
-def damaged(path: Path, cause: object) -> Refusal:
-    return Refusal(
+class Lost(Refusal):
+    """The file is missing, empty or damaged, so that only a snapshot can help."""
+
+
+def damaged(path: Path, cause: object) -> Lost:
+    return Lost(
         f"{path.name} 已损坏或不是琥珀的数据库（{cause}）。文件未被改动，请从备份恢复。",
         f"{path.name} is damaged or is not Amber's ({cause}). It is untouched; restore a backup.",
+    )
+
+
+def missing(path: Path) -> Lost:
+    return Lost(
+        f"{path.name} 不见了或者是空的，但还有备份。请从备份恢复。",
+        f"{path.name} is missing or empty, though it has backups. Restore one.",
     )
 
 
@@ -49,7 +62,7 @@ def connect(path: Path, *, keep_old: bool = True) -> Db:
     """Open the file at today's version."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with ExitStack() as on_failure:
-        db = apsw.Connection(str(path), statementcachesize=128)
+        db = handles.connect(path, statements=128)
         on_failure.callback(db.close)
         # Short, because one thread serves everyone: callers wait and retry without holding it.
         db.set_busy_timeout(50)
@@ -80,8 +93,20 @@ def blueprint() -> dict[str, tables.Table]:
 
 def damage(db: Db) -> str | None:
     """What a quick check finds. The keyword index, which comes last, can be rebuilt."""
-    verdict: str = SQL.check.value(db)
+    try:
+        verdict: str = SQL.check.value(db)
+    except apsw.Error as error:
+        if is_index_damage(error):
+            return None
+        raise
     return None if verdict == "ok" or "fts5" in verdict.lower() else verdict
+
+
+def is_index_damage(error: Exception) -> bool:
+    """Whether an error says that the keyword index, and nothing else, is at fault."""
+    if getattr(error, "extendedresult", None) == apsw.SQLITE_CORRUPT_VTAB:
+        return True
+    return isinstance(error, apsw.Error) and bool(_INDEX_UNUSABLE.search(str(error)))
 
 
 def _inspect(db: Db, path: Path) -> int:
@@ -112,7 +137,7 @@ def _keep_old_version(db: Db, path: Path, version: int) -> None:
             job.step()
         copies.publish(part, target)
     for old in earlier:
-        old.unlink()
+        copies.discard(old)
 
 
 def _upgrade(db: Db, version: int) -> None:
