@@ -1,6 +1,20 @@
 -- name: state
 SELECT * FROM proactive WHERE chat_id = :chat;
 
+-- name: circumstances
+-- What bears on speaking in a chat, and is kept outside its row of `proactive`.
+SELECT c.kind = 'private' AS private, c.muted_until AS barred_until,
+       c.kind = 'private' AND EXISTS (
+           SELECT 1 FROM person p WHERE p.platform = c.platform AND p.external_id = c.external_id
+             AND p.check_ins AND NOT p.opted_out) AS invited
+FROM chat c WHERE c.id = :chat;
+
+-- name: hold
+UPDATE proactive SET held = :why, held_at = :now WHERE chat_id = :chat;
+
+-- name: bar
+UPDATE chat SET muted_until = max(muted_until, :until) WHERE id = :chat;
+
 -- name: save
 REPLACE INTO proactive (chat_id, enabled, willingness, seen, calls, allowance, backoff, streak,
                         decided_at, spoke_at, drifted_at, cooldown_until, held, held_at,
@@ -10,7 +24,20 @@ VALUES (:chat_id, :enabled, :willingness, :seen, :calls, :allowance, :backoff, :
         :opened_at, :openers, :unanswered, :declined);
 
 -- name: enabled_chats
-SELECT chat_id FROM proactive WHERE enabled;
+SELECT chat_id FROM proactive WHERE enabled
+UNION
+SELECT c.id FROM chat c JOIN person p USING (platform, external_id)
+WHERE c.kind = 'private' AND p.check_ins;
+
+-- name: private_chats
+SELECT c.id FROM person p JOIN chat c USING (platform, external_id)
+WHERE p.id = :person AND c.kind = 'private';
+
+-- name: check_ins
+SELECT check_ins, opted_out FROM person WHERE id = :person;
+
+-- name: set_check_ins
+UPDATE person SET check_ins = :wanted WHERE id = :person;
 
 -- name: groups
 SELECT id, platform, external_id, name FROM visible_chat WHERE kind = 'group' ORDER BY id;
@@ -120,15 +147,31 @@ FROM sight s CROSS JOIN visible_decision d ON s.area = 'memory' AND d.chat_id = 
 WHERE (:chat IS NULL OR s.chat_id = :chat)
 GROUP BY d.mode, d.outcome;
 
--- name: past_plan
--- The oldest of the plans that members told of here themselves, and that ended after :since.
-SELECT m.id, m.subject_id, m.text, m.said_at, m.event_at FROM visible_memory m
-WHERE m.chat_id = :chat AND m.kind = 'plan' AND m.event_at BETWEEN :since - 31 * 86400 AND :now
-  AND ifnull(m.expires_at, m.event_at + 86400) BETWEEN :since AND :now
-  AND m.subject_id = ifnull(m.speaker_id, m.subject_id)
-  AND m.state <> 'ended'
-  AND NOT EXISTS (SELECT 1 FROM asked_plan WHERE memory_id = m.id)
-ORDER BY m.event_at LIMIT 1;
+-- name: unasked_plans
+-- Oldest first. In a group, the plans that members told of there themselves. In private, every plan
+-- that was told of there, and the bot's dated promises.
+SELECT p.*, (SELECT name FROM visible_member WHERE chat_id = :chat AND person_id = p.person_id) AS name
+FROM (
+    SELECT m.id, m.chat_id, m.kind, m.text, m.said_at, m.event_at, m.expires_at,
+           iif(:private, (SELECT person_id FROM visible_member WHERE chat_id = :chat), m.subject_id) AS person_id
+    FROM visible_memory m
+    WHERE m.chat_id = :chat AND m.event_at BETWEEN :earliest AND :latest AND m.state <> 'ended'
+      AND (m.kind = 'plan' AND m.subject_id = ifnull(m.speaker_id, m.subject_id)
+           OR :private AND m.kind IN ('plan', 'own'))
+      AND NOT EXISTS (SELECT 1 FROM asked_plan WHERE memory_id = m.id)
+) p WHERE p.person_id IS NOT NULL ORDER BY p.event_at, p.id;
+
+-- name: plan_stands
+SELECT 1 FROM visible_memory WHERE id = :id AND state <> 'ended';
+
+-- name: lines_since
+-- The members' lines, newest first.
+SELECT text, sent_at FROM visible_message
+WHERE chat_id = :chat AND sent_at > :since AND person_id IS NOT NULL
+ORDER BY sent_at DESC LIMIT :limit;
+
+-- name: unask_plan
+DELETE FROM asked_plan WHERE memory_id = :id;
 
 -- name: ask_plan
 INSERT OR IGNORE INTO asked_plan (memory_id) SELECT id FROM visible_memory WHERE id = :id;

@@ -3,15 +3,16 @@
 from collections import Counter
 from dataclasses import asdict
 
+from ..core.chats import Caller
 from ..core.clock import MINUTE
 from ..core.db.queries import Db, Row
 from ..core.language import Refusal, Words
 from ..core.names import Names
-from ..proactive import state
+from ..proactive import check_ins, state
+from ..proactive.decision import LONGEST_COOLDOWN
 from ..proactive.state import SQL, WILLINGNESS, State
 from .parts import Parts
 
-LONGEST_COOLDOWN = 120  # minutes
 MODES = {
     "chime_in": Words("跟话", "chime in"),
     "follow_up": Words("跟进", "follow up"),
@@ -21,6 +22,7 @@ MODES = {
 SIGNALS = {
     "name": Words("提到它的名字", "its name"),
     "opener": Words("有人接它的话题", "an answer to its opener"),
+    "distress": Words("有人难过却没人理", "unanswered distress"),
     "turn": Words("对方接着说", "its partner went on"),
     "next": Words("紧跟它的发言", "right after its line"),
     "echo": Words("用到它说的词", "its own words"),
@@ -50,6 +52,15 @@ REASONS = {
     "unfinished": Words("还在决定，或被重启打断", "under way, or cut off by a restart"),
     "off": Words("主动发言没有开启", "speaking unprompted is off"),
     "host_off": Words("AstrBot 的设置不允许在这里发言", "AstrBot's settings keep it out"),
+    "cannot_send": Words(
+        "这个平台不让机器人主动发消息", "the platform allows no unprompted messages"
+    ),
+    "barred": Words(
+        "被禁言、被移出群，或刚才没发出去", "muted, removed, or a send has just failed"
+    ),
+    "too_early": Words("事情可能还没结束", "it may not be over yet"),
+    "nothing_to_ask": Words("没有要问的事", "there is nothing to ask about"),
+    "unsociable_hour": Words("这个时间不适合打扰", "it is no hour for a message"),
     "muted": Words("静音时段", "mute hours"),
     "cooldown": Words("冷却中", "cooling down"),
     "streak": Words("已经连续接了好几句", "too many replies in a row"),
@@ -87,7 +98,7 @@ def status(db: Db, parts: Parts, chat_id: int) -> Row:
         "backoff": group.backoff_now(rules, now),
         "boost": group.boost(rules, now),
         "openers": group.openers_today(env.clock),
-        "opener_limit": parts.speaker.opener_limit(db, group),
+        "opener_limit": parts.speaker.scenes.opener_limit(db, group),
         "watching": [one["word"] or names[one["person_id"]] for one in watched],
         "last_decision": next(iter(decisions(db, parts, chat_id, limit=1)), None),
         "last_spoken": next(iter(decisions(db, parts, chat_id, outcome="spoke", limit=1)), None),
@@ -98,7 +109,24 @@ def switch(db: Db, parts: Parts, chat_id: int, enabled: bool) -> None:
     with state.changing(db, _group(db, chat_id).chat_id) as group:
         group.enabled = enabled
     SQL.drop_candidate.run(db, chat=chat_id)
-    parts.speaker.gate.keep_timer(db, chat_id)
+    state.keep_timer(db, parts.env, group)
+
+
+async def set_check_ins(parts: Parts, person_id: int, *, wanted: bool) -> None:
+    """A person's own choice. It is kept even while the admin does not allow check-ins."""
+    await parts.env.db.write(None, check_ins.switch, parts.env, person_id, wanted=wanted)
+
+
+async def check_in_status(parts: Parts, caller: Caller) -> Row:
+    """Whether the caller wants check-ins, and each of the other things that they need."""
+    env, rules = parts.env, parts.env.settings.proactive
+    person = await env.db.read(None, SQL.check_ins.row, person=caller.person_id) or {}
+    return {
+        "wanted": bool(person.get("check_ins")),
+        "logged": not person.get("opted_out"),
+        "allowed": rules.enabled and rules.check_ins,
+        "reachable": bool(caller.message.group) or await env.host.can_send(caller.message.session),
+    }
 
 
 def set_willingness(db: Db, chat_id: int, level: str) -> None:
@@ -122,7 +150,9 @@ def cool_down(db: Db, chat_id: int, minutes: int, now: int) -> None:
 def reset(db: Db, chat_id: int) -> None:
     """Clear the limits and the anchor. The switch, willingness and statistics stay."""
     old = _group(db, chat_id)
-    fresh = State(chat_id, old.enabled, old.willingness, old.seen, old.calls)
+    fresh = State(
+        chat_id, enabled=old.enabled, willingness=old.willingness, seen=old.seen, calls=old.calls
+    )
     SQL.save.run(db, **asdict(fresh))
     SQL.drop_candidate.run(db, chat=chat_id)
     SQL.unwatch.run(db, chat=chat_id, people=None)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import apsw
 
+from ..core.chats import get_chat
 from ..core.db.queries import Db, Row
 from ..core.env import Env
 from ..core.jobs import note_fault
@@ -81,6 +82,44 @@ def set_review(db: Db, labels: Sequence[str], state: str) -> None:
         store.change(db, find(db, label), review=state)
 
 
+def add(
+    db: Db,
+    chat_id: int,
+    *,
+    kind: str,
+    phrase: str,
+    note: str,
+    now: int,
+    emotion: str | None = None,
+    persona: str = "",
+) -> Row:
+    """Add an approved item, and return it. One that the chat has already takes the new note."""
+    if kind not in (EXPRESSION, JARGON):
+        raise Refusal("只能添加表达或黑话。", "An item is an expression or jargon.")
+    if not get_chat(db, chat_id):
+        raise Refusal(
+            "没有这个聊天，或它不在记录范围内。", "That chat is unknown, or is not served."
+        )
+    phrase, note = _checked(kind, phrase=phrase, note=note)
+    mood = _emotion(emotion) if emotion else emotions.felt_in(note) or emotions.NEUTRAL
+    own = SQL.own.rows(db, chat=chat_id)
+    item = next((i for i in own if i["kind"] == kind and bare(i["phrase"]) == bare(phrase)), None)
+    if not item:
+        insert = SQL.add_jargon if kind == JARGON else SQL.add_expression
+        row = {"chat": chat_id, "persona": persona, "phrase": phrase, "note": note}
+        added = insert.value(db, **row, keywords="", emotion=mood, count=1, at=now)
+        if not added:
+            raise Refusal(
+                f"{phrase} 出自已被忘掉的消息，恢复那些消息后才能修改。",
+                f"{phrase} was learned from lines that are forgotten; restore those to change it.",
+            )
+        item = find(db, store.label({"kind": kind, "id": added}))
+    label = store.label(item)
+    edit(db, label, phrase=phrase, note=note, emotion=emotion)
+    store.veto(db, item, rejected=False)
+    return find(db, label) | {"label": label}
+
+
 def edit(
     db: Db,
     label: str,
@@ -91,14 +130,11 @@ def edit(
 ) -> None:
     """The note is a situation or a meaning. An edit approves, so that no model undoes it."""
     item = find(db, label)
-    phrase = as_text(item["phrase"] if phrase is None else phrase, MAX_PHRASE)
-    note = as_text(item["note"] if note is None else note, MAX_NOTE)
-    if not (bare(phrase) and note):
-        raise Refusal(
-            f"说法要有 1–{MAX_PHRASE} 个字，情境或含义要有 1–{MAX_NOTE} 个字。",
-            f"A phrase takes 1–{MAX_PHRASE} characters, a situation or meaning 1–{MAX_NOTE}.",
-        )
-    phrase = fold(phrase) if item["kind"] == JARGON else phrase
+    phrase, note = _checked(
+        item["kind"],
+        phrase=item["phrase"] if phrase is None else phrase,
+        note=item["note"] if note is None else note,
+    )
     emotion = _emotion(emotion) if emotion else item["emotion"]
     try:
         store.change(db, item, phrase=phrase, note=note, emotion=emotion, review="approved")
@@ -141,6 +177,17 @@ def set_template(env: Env, name: str, text: str) -> None:
     if problem := templates.problem(name, text.strip()):
         raise Refusal(*problem)
     env.change_setting(f"style_prompts.{name}", text)
+
+
+def _checked(kind: str, *, phrase: str, note: str) -> tuple[str, str]:
+    """The phrase and the note as they are stored."""
+    phrase, note = as_text(phrase, MAX_PHRASE), as_text(note, MAX_NOTE)
+    if not (bare(phrase) and note):
+        raise Refusal(
+            f"说法要有 1–{MAX_PHRASE} 个字，情境或含义要有 1–{MAX_NOTE} 个字。",
+            f"A phrase takes 1–{MAX_PHRASE} characters, a situation or meaning 1–{MAX_NOTE}.",
+        )
+    return fold(phrase) if kind == JARGON else phrase, note
 
 
 def _emotion(word: str) -> str:

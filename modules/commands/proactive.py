@@ -7,6 +7,7 @@ from ..core import chats
 from ..core.db.queries import Row
 from ..core.language import Refusal, Words
 from .command import Call, Commands
+from .people import SWITCH
 
 COMMANDS = Commands()
 LEVELS = {"low": Words("低", "low"), "medium": Words("中", "medium"), "high": Words("高", "high")}
@@ -158,3 +159,41 @@ async def initiate(call: Call) -> str:
         return call.say("已发起话题。", "Opener sent.")
     why = proactive.explain(call.parts, outcome)
     return call.say(f"这次没有开口：{why}。", f"No opener this time: {why}.")
+
+
+@COMMANDS.add(
+    "mem checkin [on|off]",
+    "让我在你提过的事情之后，私聊问一句怎么样",
+    "have the bot ask you in private how your plans went",
+)
+async def checkin(call: Call) -> str:
+    if call.words:
+        if (wanted := SWITCH.get(" ".join(call.words).lower())) is None:
+            raise call.misuse()
+        await proactive.set_check_ins(call.parts, call.caller.person_id, wanted=wanted)
+    found = await proactive.check_in_status(call.parts, call.caller)
+    if not found["wanted"]:
+        return call.say(
+            "我不会主动私聊你。想让我事后问问你提过的安排，发送 /记忆 问候 开。",
+            "I will not write to you first. /mem checkin on has me ask how your plans went.",
+        )
+    if not found["allowed"]:
+        return call.say(
+            "记下了。不过管理员还没在插件设置里打开“允许私聊里主动问候”，打开后才会生效。",
+            'Noted. It takes effect once an admin turns on "Allow check-ins in private".',
+        )
+    if not found["reachable"]:
+        return call.say(
+            "记下了。不过这个平台不让机器人先发消息，所以在这里我没法主动问你。",
+            "Noted, but this platform does not let a bot write first, so I cannot do it here.",
+        )
+    if not found["logged"]:
+        return call.say(
+            "记下了。不过你选择了不被记录，发送 /记忆 继续记录 之后才会生效。",
+            "Noted. You have opted out of being remembered, so it takes effect after /mem optin.",
+        )
+    return call.say(
+        "好，你私聊里提过的安排，我会在事后问一次怎么样。不想要了就说一声，或发送 /记忆 问候 关。",
+        "After a plan that you tell me of in private, I will ask once how it went. "
+        "To stop that, just say so, or send /mem checkin off.",
+    )

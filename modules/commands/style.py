@@ -1,6 +1,7 @@
 """The /style commands."""
 
 import math
+import re
 from typing import Any
 
 from ..admin import style
@@ -45,6 +46,47 @@ async def stats(call: Call) -> str:
     waiting = sum(row["messages"] for row in queue["rows"] if everything or row["chat_id"] == here)
     lines.append(say(f"还没学的消息 {waiting} 条", f"Messages yet to learn from: {waiting}"))
     return "\n".join(lines + [say(*problem) for problem in templates.problems(env.settings)])
+
+
+@COMMANDS.add(
+    "style add <phrase> = <situation>",
+    "添加一条表达，如：我真的会谢 = 遇到倒霉事",
+    "add an expression, as in: big oof = something went wrong",
+    admin=True,
+)
+async def add(call: Call) -> str:
+    return await _add(call, EXPRESSION)
+
+
+@COMMANDS.add(
+    "style define <term> = <meaning>",
+    "添加一条黑话，如：坐牢 = 加班",
+    "add a jargon term, as in: the mines = the office",
+    admin=True,
+)
+async def define(call: Call) -> str:
+    return await _add(call, JARGON)
+
+
+async def _add(call: Call, kind: str) -> str:
+    """Without an equals sign, the first word is the phrase."""
+    text, caller = " ".join(call.words), call.caller
+    halves = re.split("[=＝]", text, maxsplit=1)
+    if len(halves) == 1:
+        halves = text.split(maxsplit=1)
+    if len(halves) != 2:
+        raise call.misuse()
+    item = await call.env.db.write(
+        caller.viewer,
+        style.add,
+        caller.chat_id,
+        kind=kind,
+        phrase=halves[0],
+        note=halves[1],
+        now=call.env.clock.now(),
+        persona=caller.message.persona,
+    )
+    return call.say("已添加：", "Added: ") + _line(call, item)
 
 
 @COMMANDS.add("style pending [page]", "等待审核的表达和黑话", "what awaits review", admin=True)

@@ -12,7 +12,7 @@ type Key = tuple[str, str, str | None]
 
 
 def _key(message: Incoming) -> Key:
-    return message.platform, message.group, message.external_id
+    return message.platform, message.chat, message.external_id
 
 
 class Floor:
@@ -46,7 +46,9 @@ class Floor:
         return answering or bool(candidate and (*here, candidate["external_id"]) in self._passing)
 
     def _drop_candidate(self, db: Db, message: Incoming) -> None:
-        key = dict(zip(("platform", "group", "external_id"), _key(message), strict=True))
-        for chat_id in state.SQL.drop_candidate_for.column(db, **key):
+        dropped_in = state.SQL.drop_candidate_for.column(
+            db, platform=message.platform, group=message.group, external_id=message.external_id
+        )
+        for chat_id in dropped_in:
             with state.changing(db, chat_id) as group:
                 group.hold("taken", self._env.clock.now())

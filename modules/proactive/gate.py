@@ -9,16 +9,20 @@ from ..core.db.queries import Db, Row
 from ..core.env import Env
 from ..core.text.stopwords import topic_terms
 from ..core.text.terms import fold
-from . import reading, state
-from .state import SQL, State
+from . import check_ins, distress, reading, state
+from .state import DECIDE, SQL, State
 
-DECIDE, OPEN = "speak", "initiate"  # the jobs
 LOOK_BACK = 20  # lines
 LATE = 3 * MINUTE  # after this, a message is not worth answering
 WATCH_DELAY = 20  # seconds
+DEAF_BACKOFF = 3  # from this level, not even its name overdraws
+SPARE_DECISIONS = 2  # in hand, before one is spent on watching
+TURN_LINES = 3  # how many of a speaker's lines continue a turn that the bot answered
+SUBSTANCE = 3  # topic terms
 WEIGHTS = {
     "name": 2.0,
     "opener": 2.0,  # the first line after the bot opened a topic
+    "distress": state.STRONG,  # says that they are having a hard time
     "turn": 0.8,  # from someone whom the bot has just answered
     "next": 0.4,  # straight after the bot's line
     "echo": 0.3,  # takes up words of that line
@@ -42,18 +46,17 @@ class Gate:
 
     def hear(self, db: Db, logged: Logged) -> None:
         """Runs in the transaction that logs a message."""
-        if not (self._env.settings.proactive.enabled and state.load(db, logged.chat_id).enabled):
+        if not logged.message.group:
+            check_ins.hear(db, self._env, logged)
             return
-        self.keep_timer(db, logged.chat_id)
+        if not state.is_on(self._env, state.load(db, logged.chat_id)):
+            return
         with state.changing(db, logged.chat_id) as group:
+            state.keep_timer(db, self._env, group)
             if not logged.person_id:
                 self._hear_bot(db, group, logged)
             elif why := self._hear_member(db, group, logged):
                 group.hold(why, self._env.clock.now())
-
-    def keep_timer(self, db: Db, chat_id: int) -> None:
-        if self._env.settings.proactive.proactive_enabled:
-            jobs.ensure(db, OPEN, chat_id, at=self._env.clock.now())
 
     def obstacle(self, group: State, signals: set[str], score: float) -> str:
         """What keeps a message with this score from a decision, if anything."""
@@ -65,7 +68,7 @@ class Gate:
         # Being called by name, or answered, is heard even when overdrawn, unless that is in vain.
         owed = signals & {"name", "opener"} or (group.streak and {"turn", "next"} <= signals)
         bar = group.bar(rules, now, in_talk=bool(signals & FOLLOWING - {"next"}))
-        if score >= bar or (owed and group.backoff_now(rules, now) < 3):
+        if score >= bar or (owed and group.backoff_now(rules, now) < DEAF_BACKOFF):
             return ""
         return "weak" if group.in_hand(rules, now) >= 1 else "spent"
 
@@ -74,9 +77,11 @@ class Gate:
         rules, now = self._env.settings.proactive, self._env.clock.now()
         group.spoke_at, group.backoff = now, max(group.backoff - 1, 0)
         SQL.drop_candidate.run(db, chat=group.chat_id)
-        spare = group.in_hand(rules, now) >= 2
+        spare = group.in_hand(rules, now) >= SPARE_DECISIONS
         if logged.message.to_bot and spare and not state.silenced(self._env, group):
-            self._set_candidate(db, group, logged.id, "watch", set(), 0, WATCH_DELAY)
+            self._set_candidate(
+                db, group, logged.id, mode="watch", signals=set(), score=0, wait=WATCH_DELAY
+            )
 
     def _hear_member(self, db: Db, group: State, logged: Logged) -> str:
         """Returns why the message did not pass, if that is news."""
@@ -92,7 +97,8 @@ class Gate:
         if rested or (None not in speakers and len(speakers) > 1):
             group.streak = 0
         # One that was overtaken on its way is weighed against the lines before it.
-        lines = lines[: next((n + 1 for n, one in enumerate(lines) if one["id"] == logged.id), 0)]
+        while lines and lines[-1]["id"] != logged.id:
+            lines.pop()
         if not lines or now - logged.message.sent_at > LATE:
             return ""
         if logged.message.to_bot:  # the host will answer, with the earlier lines in view
@@ -104,13 +110,14 @@ class Gate:
         if answered:
             SQL.drop_candidate.run(db, chat=group.chat_id)
         why = self._consider(
-            db, group, logged, lines, None if answered else candidate, opener=opener
+            db, group, logged, lines=lines, candidate=None if answered else candidate, opener=opener
         )
         return "answered" if answered else why
 
     def _is_settled(self, candidate: Row, lines: list[Row]) -> bool:
         signals = set(candidate["signals"].split())
-        is_open = "question" in signals and signals.isdisjoint({"name", "opener", "turn"})
+        for_anyone = signals.isdisjoint({"name", "opener", "turn"})
+        is_open = for_anyone and bool(signals & {"question", "distress"})
         question = next((line for line in lines if line["id"] == candidate["message_id"]), None)
         return is_open and (not question or reading.settles(question, lines))
 
@@ -119,6 +126,7 @@ class Gate:
         db: Db,
         group: State,
         logged: Logged,
+        *,
         lines: list[Row],
         candidate: Row | None,
         opener: bool,
@@ -135,7 +143,7 @@ class Gate:
         expected = signals & {"name", "opener", "watched_person"}
         if reading.quality(text) < rules.quality_threshold and not expected:
             return "trivial"
-        wanted = expected or signals & {"watched_word", "to_the_room"}
+        wanted = expected or signals & {"watched_word", "to_the_room", "distress"}
         if not wanted and reading.is_tight_exchange(lines):
             return "exchange"
         score = round(sum(WEIGHTS[signal] for signal in signals), 2)
@@ -145,7 +153,9 @@ class Gate:
             mode = "follow_up" if signals & FOLLOWING else "chime_in"
             theirs = mode == "chime_in" and "name" not in signals
             wait = rules.question_wait if theirs else rules.follow_up_aggregate_window
-            self._set_candidate(db, group, logged.id, mode, signals, score, wait)
+            self._set_candidate(
+                db, group, logged.id, mode=mode, signals=signals, score=score, wait=wait
+            )
         return ""
 
     def _is_for_another(self, db: Db, logged: Logged, text: str, line: Row) -> bool:
@@ -182,19 +192,28 @@ class Gate:
         found = {
             "name": any(reading.contains(text, name) for name in settings.general.bot_names),
             "turn": len(thread) < len(before)
-            and sum(one["person_id"] == speaker for one in thread) < 3,
+            and sum(one["person_id"] == speaker for one in thread) < TURN_LINES,
             "next": own and len(since) < 2 and all(one["person_id"] == speaker for one in since),
             "echo": own and reading.shares_topic(text, own[-1]["text"]),
             "watched_person": any(one["person_id"] == speaker for one in watched),
             "watched_word": any(reading.contains(text, w["word"]) for w in watched if w["word"]),
-            "substance": len(topic_terms(text)) >= 3,
+            "substance": len(topic_terms(text)) >= SUBSTANCE,
+            "distress": distress.is_voiced(text),
             "engaged": any(reading.is_for(one, line) for one in others),
             "talkative": len(own) > max(len(before) / 3, 2),
         }
         return {name for name, present in found.items() if present} | reading.question_signals(text)
 
     def _set_candidate(
-        self, db: Db, group: State, line: int, mode: str, signals: set[str], score: float, wait: int
+        self,
+        db: Db,
+        group: State,
+        line: int,
+        *,
+        mode: str,
+        signals: set[str],
+        score: float,
+        wait: int,
     ) -> None:
         gap = self._env.settings.proactive.trigger_min_interval // (2 if mode == "follow_up" else 1)
         due = max(self._env.clock.now() + wait, group.decided_at + gap)

@@ -8,10 +8,16 @@ from ..core.clock import MINUTE
 from ..core.db.queries import Row
 from ..core.text.stopwords import ENGLISH, topic_terms
 from ..core.text.terms import fold
+from . import distress
 
 MAX_CHARACTERS = 500
 EXCHANGE_PAUSE = 2 * MINUTE
 SMALL_CIRCLE = 4  # speakers; among so few, a line is usually about the one before it
+CIRCLE_LINES = 10  # in which those speakers are counted
+EXCHANGE_TURNS = 4
+SHORT, NO_LETTERS = 0.2, 0.1  # the quality of one or two letters, and of digits or symbols alone
+MOST_NEW_LINES = 8  # after which any reply comes too late
+MOST_STRAYS = 3  # unrelated lines that do the same in a large circle
 
 _NOT_WORDS = regex.compile(r"\[\p{Han}{2}\]|https?://\S+")
 _MENTION = regex.compile(r"(?<![a-z0-9])@\w")
@@ -45,8 +51,10 @@ def plain(text: object) -> str:
 
 def quality(text: str) -> float:
     letters = sum(map(str.isalpha, text))
+    if not letters:
+        return NO_LETTERS if text else 0
     if letters <= 2:
-        return 0.2 if letters else 0.1 * bool(text)
+        return SHORT
     return letters / len("".join(text.split()))
 
 
@@ -104,7 +112,7 @@ def shares_topic(one: object, other: object) -> bool:
 
 
 def is_small_circle(lines: list[Row]) -> bool:
-    return len({line["person_id"] for line in lines[-10:]} - {None}) <= SMALL_CIRCLE
+    return len({line["person_id"] for line in lines[-CIRCLE_LINES:]} - {None}) <= SMALL_CIRCLE
 
 
 def is_tight_exchange(lines: list[Row]) -> bool:
@@ -115,18 +123,25 @@ def is_tight_exchange(lines: list[Row]) -> bool:
         if at - line["sent_at"] > EXCHANGE_PAUSE:
             break
         at = line["sent_at"]
-        if turns[-1:] != [line["person_id"]]:
+        if not turns or turns[-1] != line["person_id"]:
             turns.append(line["person_id"])
-    return len(turns) >= 4 and len(set(turns[:4])) == 2 and None not in turns[:4]
+    speakers = set(turns[:EXCHANGE_TURNS])
+    return len(turns) >= EXCHANGE_TURNS and len(speakers) == 2 and None not in speakers
 
 
 def settles(question: Row, lines: list[Row]) -> bool:
-    """Whether the last line answers the question, or withdraws it."""
+    """Whether the last line answers the question or the cry of distress, or withdraws it."""
     line = lines[-1]
     text = plain(line["text"])
     if line["person_id"] == question["person_id"]:
         return bool(_NEVER_MIND.search(text))
-    if _SAME_HERE.search(text) or quality(text) < 0.2:
+    if distress.is_voiced(plain(question["text"])):
+        return (
+            is_for(line, question)
+            or distress.is_comfort(text)
+            or shares_topic(text, question["text"])
+        )
+    if _SAME_HERE.search(text) or quality(text) < SHORT:
         return False
     if is_for(line, question):
         return True
@@ -144,5 +159,6 @@ def has_moved_on(candidate: Row, reply: str, lines: list[Row], last_seen: int) -
         if not line["person_id"] or line["to_bot"] or settles(candidate, lines[: at + 1]):
             return True
         related = _SAME_HERE.search(text) or shares_topic(text, f"{reply} {candidate['text']}")
-        strays += bool(topic_terms(text)) and quality(text) > 0.2 and not related
-    return len(new) >= 8 or strays >= (1 if is_small_circle(lines) else 3)
+        if topic_terms(text) and quality(text) > SHORT and not related:
+            strays += 1
+    return len(new) >= MOST_NEW_LINES or strays >= (1 if is_small_circle(lines) else MOST_STRAYS)

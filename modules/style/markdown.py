@@ -30,6 +30,14 @@ _INLINE = re.compile(
 _MARKS = {"*", "**", "***", "_", "__", "~~"}
 _OPERANDS = re.compile(r"[0-9A-Za-z)\]][0-9A-Za-z(\[-]")
 _NAME_AHEAD = re.compile(r"[0-9A-Za-z]++(?:_[0-9A-Za-z]++){0,8}+_")
+_CHINESE = re.compile(r"[\u4e00-\u9fff]")
+_GESTURE = re.compile(r"(.)\1|[揉摸抱拍戳笑哭叹眨歪点摇捂挥蹭亲递挠托耸躲瞪望脸]")
+_ENGLISH_ACTION = re.compile(
+    r"(?:[a-z]+ly )?(?!(?:this|his|its|was|has|does|yes|always|\w*thing)\b)"
+    r"(?:[a-z]{2,}(?:[^siu\W]s|ing)|sigh|hug|gasp|cough|shrug|wink|yawn|blush|nod|pat|facepalm)\b",
+    re.IGNORECASE,
+)
+LONGEST_STRESS = 4  # Chinese characters that are stressed inside a sentence
 
 
 def is_unwanted(setting: str, adapter: str) -> bool:
@@ -74,11 +82,23 @@ def _inline(line: str) -> str:
         elif (mark := found["mark"]) in _MARKS:
             opens, closes = _sides(line, found)
             if closes and mark in opened:
-                piece = pieces[opened.pop(mark)] = ""
+                start = opened.pop(mark)
+                if mark != "*" or not _is_action(pieces, start, line[done : done + 2]):
+                    piece = pieces[start] = ""
             elif opens:
                 opened[mark] = len(pieces)
         pieces.append(piece)
     return "".join(pieces) + line[done:]
+
+
+def _is_action(pieces: list[str], start: int, rest: str) -> bool:
+    """Whether what follows the star at `start` is acted, as *揉揉头* is, rather than stressed."""
+    words = "".join(pieces[start + 1 :])
+    if not _CHINESE.search(words):
+        return bool(_ENGLISH_ACTION.match(words))
+    before, after = pieces[start - 1].rstrip(), rest.lstrip()
+    inside_sentence = before[-1:].isalnum() and after[:1].isalnum()
+    return not inside_sentence or len(words) > LONGEST_STRESS or bool(_GESTURE.search(words))
 
 
 def _sides(line: str, found: re.Match[str]) -> tuple[bool, bool]:

@@ -15,6 +15,8 @@ PRESETS = {
 }
 LONGEST_BURST = 10  # messages; someone who never pauses is still answered
 LONGEST_QUEUE = 120  # seconds; it also bounds the harm of a clock that is set back
+SHORTEST_PAUSE, LONGEST_PAUSE = 0.4, 2  # seconds before a further part
+TYPING_SPEED = 40  # characters a second
 
 
 def in_force(settings: Replies, *, private: bool) -> Replies:
@@ -32,7 +34,7 @@ def shape(text: str, settings: Replies, adapter: str, *, may_split: bool) -> lis
 
 
 def typing_seconds(part: str) -> float:
-    return min(0.4 + len(part) / 40, 2)
+    return min(SHORTEST_PAUSE + len(part) / TYPING_SPEED, LONGEST_PAUSE)
 
 
 class Debounce[T]:

@@ -44,9 +44,9 @@ def split(text: str, most: int) -> list[str]:
     for left in range(count, 1, -1):
         start = cuts[-1]
         share = (len(text) - start) / left
-        # A line's end is worth going half a part out of the way for.
+        detour = share / 2  # how far out of the way a line's end is worth going
         costs = [
-            (abs(at - start - share) - share / 2 * (text[at - 1] == "\n"), at)
+            (abs(at - start - share) - (detour if text[at - 1] == "\n" else 0), at)
             for at in breaks
             if start + LEAST_PART <= at <= len(text) - LEAST_PART
         ]

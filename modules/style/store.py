@@ -8,11 +8,13 @@ from .phrases import fingerprint
 
 SQL = Queries("style")
 EXPRESSION, JARGON = "expression", "jargon"
+SAMPLE_TOKENS, LINE_TOKENS = 50, 80
 
 
 def kinds(settings: Settings) -> list[str]:
     """Those that are switched on."""
-    return [EXPRESSION] * settings.style.expressions + [JARGON] * settings.style.jargon
+    switches = {EXPRESSION: settings.style.expressions, JARGON: settings.style.jargon}
+    return [kind for kind, is_on in switches.items() if is_on]
 
 
 def change(db: Db, item: Row, **changes: object) -> None:
@@ -31,7 +33,7 @@ def veto(db: Db, item: Row, *, rejected: bool) -> None:
 def samples(db: Db, item: Row, limit: int = 3) -> list[str]:
     """Lines that use it, quoted."""
     texts = SQL.samples.column(db, kind=item["kind"], id=item["id"], limit=limit)
-    return [clip_tokens(quote(text), 50) for text in texts]
+    return [clip_tokens(quote(text), SAMPLE_TOKENS) for text in texts]
 
 
 def label(item: Row) -> str:
@@ -50,6 +52,6 @@ def transcript(lines: list[Row]) -> str:
     people = dict.fromkeys(line["person_id"] for line in lines if line["person_id"])
     handles = {person: f"u{number}" for number, person in enumerate(people, 1)}
     return "\n".join(
-        f"{handles.get(line['person_id'], 'bot')}: {clip_tokens(quote(line['text']), 80)}"
+        f"{handles.get(line['person_id'], 'bot')}: {clip_tokens(quote(line['text']), LINE_TOKENS)}"
         for line in lines
     )

@@ -12,9 +12,10 @@ from ..core.names import Names
 from ..core.settings import Settings
 from ..core.text.quoting import storable
 from ..proactive import state
-from .tool import INTEGER, STRING, Tool
+from ..proactive.decision import LONGEST_COOLDOWN, MOST_WATCHED
+from .tool import BOOLEAN, INTEGER, STRING, Tool
 
-MOST_PEOPLE = 10
+USUAL_COOLDOWN = 5  # minutes
 
 
 def _members(db: Db, caller: Caller, given: object) -> list[int]:
@@ -22,7 +23,7 @@ def _members(db: Db, caller: Caller, given: object) -> list[int]:
     # Namesakes are shown to the model as name#id.
     words = [form.strip(" @") for word in listed for form in (word, word.rpartition("#")[2])]
     if people := state.SQL.members_called.column(db, chat=caller.chat_id, words=words):
-        return people[:MOST_PEOPLE]
+        return people[:MOST_WATCHED]
     raise Refusal("群里没有这个人。", "Nobody in this group has that id or name.")
 
 
@@ -30,7 +31,7 @@ async def add_follow_up(parts: Parts, caller: Caller, arguments: Json) -> str:
     def add(db: Db) -> str:
         given, names = arguments.get("user_ids"), Names(db)
         people = _members(db, caller, given) if given else [caller.person_id]
-        parts.speaker.watch(db, caller.chat_id, people, [], None)
+        state.watch(db, parts.env, caller.chat_id, people)
         return ", ".join(names[person] for person in people)
 
     people = await parts.env.db.write(caller.viewer, add)
@@ -47,7 +48,7 @@ async def end_follow_up(parts: Parts, caller: Caller, arguments: Json) -> str:
 
 
 async def set_cooldown(parts: Parts, caller: Caller, arguments: Json) -> str:
-    minutes = int(as_number(arguments.get("minutes"), 1, proactive.LONGEST_COOLDOWN, 5))
+    minutes = int(as_number(arguments.get("minutes"), 1, LONGEST_COOLDOWN, USUAL_COOLDOWN))
 
     def lengthen(db: Db) -> None:
         # A member must not be able to talk the bot out of a cooldown that an admin set.
@@ -66,26 +67,57 @@ async def _switched_on(parts: Parts, caller: Caller) -> bool:
     return bool((await parts.env.db.read(None, state.load, caller.chat_id)).enabled)
 
 
+async def set_check_ins(parts: Parts, caller: Caller, arguments: Json) -> str:
+    wanted = {"true": True, "false": False}.get(str(arguments["on"]).lower())
+    if wanted is None:
+        raise Refusal("on 只能是 true 或 false。", "`on` is true or false.")
+    await proactive.set_check_ins(parts, caller.person_id, wanted=wanted)
+    if not wanted:
+        return "You will not write to them first."
+    if not all((await proactive.check_in_status(parts, caller)).values()):
+        return "Noted, but you cannot write first here. Tell them so."
+    return "After each dated plan that they tell you of, you will ask once how it went."
+
+
+async def _in_private(parts: Parts, caller: Caller) -> bool:
+    return not caller.message.group
+
+
 TOOLS = [
-    Tool(name, description, properties, (), run, _allowed, _switched_on)
-    for name, description, properties, run in (
-        (
-            "add_follow_up",
-            "Listen for these members' next messages (ids or names, comma-separated; default: the speaker).",
-            {"user_ids": STRING},
-            add_follow_up,
-        ),
-        (
-            "end_follow_up",
-            "Stop listening for these members (default: everyone).",
-            {"user_ids": STRING},
-            end_follow_up,
-        ),
-        (
-            "set_cooldown",
-            "Stop speaking unprompted here for 1-120 minutes, as when asked to be quiet.",
-            {"minutes": INTEGER},
-            set_cooldown,
-        ),
-    )
+    Tool(
+        "add_follow_up",
+        "Listen for these members' next messages (ids or names, comma-separated; default: the speaker).",
+        properties={"user_ids": STRING},
+        required=(),
+        run=add_follow_up,
+        enabled=_allowed,
+        offered=_switched_on,
+    ),
+    Tool(
+        "end_follow_up",
+        "Stop listening for these members (default: everyone).",
+        properties={"user_ids": STRING},
+        required=(),
+        run=end_follow_up,
+        enabled=_allowed,
+        offered=_switched_on,
+    ),
+    Tool(
+        "set_cooldown",
+        "Stop speaking unprompted here for 1-120 minutes, as when asked to be quiet.",
+        properties={"minutes": INTEGER},
+        required=(),
+        run=set_cooldown,
+        enabled=_allowed,
+        offered=_switched_on,
+    ),
+    Tool(
+        "set_check_ins",
+        "Only when they ask you to: start or stop writing first to ask how their plans went.",
+        properties={"on": BOOLEAN},
+        required=("on",),
+        run=set_check_ins,
+        enabled=lambda settings: settings.proactive.enabled and settings.proactive.check_ins,
+        offered=_in_private,
+    ),
 ]

@@ -94,7 +94,7 @@ def test_what_only_looks_like_markdown_stays(text):
 
 
 def test_removing_markdown_from_generated_text_gives_exactly_its_words():
-    forms = ["{}", "**{}**", "*{} 呢*", "~~{}~~", "`{}`"]
+    forms = ["{}", "**{}**", "_{} 呢_", "~~{}~~", "`{}`"]
     for seed in range(1500):
         chance, source, plain = random.Random(seed), [], []
         for _ in range(chance.randrange(1, 9)):
@@ -233,3 +233,18 @@ async def test_an_admin_switches_presets_and_they_survive_a_restart(chat):
     assert "自定义" in await chat.command(ADMIN, "/style preset")
     await chat.command(ADMIN, "/style preset learning")
     assert chat.env.settings.replies == Replies()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "*揉揉头*",
+        "*把伞递给你* 别淋着",
+        "乖 *抱住* 不哭了",
+        "晚安。*关灯*",
+        "*pats your head* there",
+        "oh *sighs*",
+    ],
+)
+def test_an_action_keeps_its_stars(text):
+    assert markdown.remove(f"**嗯** \n{text}") == f"嗯 \n{text}"

@@ -44,6 +44,16 @@ class Proactive:
             "It may also ask, once, how a plan that someone mentioned went.",
         ),
     )
+    check_ins: bool = option(
+        False,
+        "允许私聊里主动问候",
+        "Allow check-ins in private",
+        (
+            "只对自己提出要求的人生效（直接说，或发送 /记忆 问候 开）：说过“明天面试”，事后会问一次怎么样。",
+            "Only for people who ask, in plain words or with /mem checkin on: after "
+            '"my interview is tomorrow", the bot asks once how it went.',
+        ),
+    )
     proactive_instruction: str = option(
         "", "开话题的偏好", "What openers should be about", widget="text"
     )
