@@ -6,15 +6,22 @@ from ..core.text import media
 from ..core.text.terms import simplified
 from . import reading
 
-_WRITE = r"(?:找我|联系我|私聊我|私信我|问问?我|关心(?:一下)?我|(?:给我|跟我|和我)(?:发|说话|聊|打招呼)|发(?:消息|信息|私信))"
-_WRITE_EN = r"(?:check(?:ing)?[ -](?:in|up)(?: on| with)? me|check(?:ing)? on me|(?:messag|text|dm|writ|ping|contact)\w* (?:to )?me first|reach(?:ing)? out to me)"
+_WRITE = (
+    r"(?:找我|联系我|私聊我|私信我|问问?我|关心(?:一下)?我"
+    r"|(?:给我|跟我|和我)(?:发|说话|聊|打招呼)|发(?:消息|信息|私信))"
+)
+_WRITE_EN = (
+    r"(?:check(?:ing)?[ -](?:in|up)(?: on| with)? me|check(?:ing)? on me"
+    r"|(?:messag|text|dm|writ|ping|contact)\w* (?:to )?me first|reach(?:ing)? out to me)"
+)
 _DONT = r"(?:别|不要|不用|不必|不许|不准|不需要|不想|不希望|不喜欢|无需|停止|少)"
 _NAME = r"(?:主动(?:问候|关心|消息|私聊)|回访|问候功能)"
 _STOP = regex.compile(
     rf"{_DONT}(?!忘)\w{{0,5}}(?:主动\w{{0,3}}(?:{_WRITE}|发|问|找)|{_NAME})"
     rf"|{_DONT}(?:再|老是?|总是?)来?(?:找我|联系我|私聊我|私信我|打扰我|给我发(?:消息|信息|私信))"
     rf"|(?:关闭|关掉|取消|停掉)\w{{0,2}}{_NAME}|{_NAME}\w?(?:关|停|取消)|我不找你\w{{0,3}}别"
-    rf"|\b(?:stop|quit|don'?t|do not|never|no need to|rather you didn'?t)(?! forget| hesitate)(?: \w+){{0,3}} (?:{_WRITE_EN}|check(?:ing)?[ -]in\b(?! (?:at|to|the)))"
+    rf"|\b(?:stop|quit|don'?t|do not|never|no need to|rather you didn'?t)(?! forget| hesitate)"
+    rf"(?: \w+){{0,3}} (?:{_WRITE_EN}|check(?:ing)?[ -]in\b(?! (?:at|to|the)))"
     r"|\bstop (?:messaging|texting|dming|writing to) me\b"
     r"|\b(?:no more|stop|turn off|disable|don'?t want)(?: the| your| any)? check[ -]?ins\b"
 )
@@ -23,7 +30,8 @@ _START = regex.compile(
     rf"|^你?主动\w{{0,3}}{_WRITE}\w{{0,6}}(?:吧|嘛|好不好|好吗)"
     r"|(?:记得|别忘了|到时候你?)\w{0,4}(?:问问?我|来找我|关心(?:一下)?我)"
     rf"|(?:开启|打开)\w{{0,2}}{_NAME}"
-    rf"|(?:^|\b(?:please|(?:can|could|would|will) you|you (?:can|may|should)|feel free to|(?:like|want|love) you to|remember to|forget to) )(?:\w+ )?{_WRITE_EN}"
+    rf"|(?:^|\b(?:please|(?:can|could|would|will) you|you (?:can|may|should)"
+    rf"|feel free to|(?:like|want|love) you to|remember to|forget to) )(?:\w+ )?{_WRITE_EN}"
     r"|\b(?:remember|forget) to ask me\b|(?:^|please )ask me (?:\w+ )?how (?:it|the \w+|my \w+) went\b"
     r"|\b(?:turn on|enable|i'?d like|i want)(?: the)? check[ -]?ins\b"
 )

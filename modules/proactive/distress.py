@@ -7,7 +7,10 @@ import regex
 
 from ..core.text.terms import simplified
 
-_FEELING = r"难受|难过|伤心|痛苦|绝望|崩溃|委屈|孤独|孤单|无助|焦虑|抑郁|压抑|迷茫|心累|心痛|心碎|害怕|失落|沮丧|郁闷|煎熬"
+_FEELING = (
+    r"难受|难过|伤心|痛苦|绝望|崩溃|委屈|孤独|孤单|无助"
+    r"|焦虑|抑郁|压抑|迷茫|心累|心痛|心碎|害怕|失落|沮丧|郁闷|煎熬"
+)
 _SIGNS = regex.compile(
     # How they feel.
     rf"(?:好|很|太|真的?|特别|非常|超级?|有点|挺|这么|越来越|快要?|要|我)(?:{_FEELING})"
@@ -26,9 +29,11 @@ _SIGNS = regex.compile(
     r"|\bfeel(?:ing)? (?:so |really )?(?:down|low|like (?:crying|a failure|giving up))\b"
     r"|(?:\bgot|\bi was|\bi'?ve been|\bi'?m getting) (?:laid off|fired|dumped|evicted|diagnosed|cheated on|bullied)\b"
     r"|\b(?:lost my (?:job|mom|mum|dad|mother|father|dog|cat|baby)|passed away|broke up with me|we broke up)\b"
-    r"|\bmy (?:mom|mum|dad|mother|father|grand\w+|brother|sister|wife|husband|friend|dog|cat) (?:just )?(?:died|has cancer)\b"
+    r"|\bmy (?:mom|mum|dad|mother|father|grand\w+|brother|sister|wife|husband|friend|dog|cat)"
+    r" (?:just )?(?:died|has cancer)\b"
     r"|\bcan'?t (?:stop crying|cope|go on|(?:take|do) (?:it|this) any ?more)\b"
-    r"|\b(?:(?:want to|wanna) (?:die|cry|disappear)|kill myself|hate my(?:self| life)|panic attack|no ?(?:one|body) cares about me)\b"
+    r"|\b(?:(?:want to|wanna) (?:die|cry|disappear)|kill myself|hate my(?:self| life)"
+    r"|panic attack|no ?(?:one|body) cares about me)\b"
 )
 # Before a sign, in its clause: it is denied, supposed, or somebody else's.
 _NOT_THEIRS = regex.compile(

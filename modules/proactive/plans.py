@@ -66,13 +66,16 @@ def _unasked(db: Db, clock: Clock, group: State) -> list[Row]:
         latest=now + DAY,
     )
     for plan in plans:
-        plan["ends_at"] = plan["expires_at"] or _day_start(clock, plan["event_at"]) + DAY
-    return [
-        plan
-        for plan in plans
-        if plan["ends_at"] >= now - STILL_NEWS
-        and (plan["kind"] == "plan" or plan["ends_at"] > plan["said_at"])
-    ]
+        plan["ends_at"] = _end(clock, plan)
+    return [plan for plan in plans if plan["ends_at"] > max(now - STILL_NEWS, plan["said_at"])]
+
+
+def _end(clock: Clock, plan: Row) -> int:
+    """The midnight after its last day. A promise outlives its day, and so may a plan's expiry."""
+    expiry: int | None = plan["expires_at"]
+    if plan["kind"] == "plan" and expiry and expiry == _day_start(clock, expiry):
+        return expiry
+    return _day_start(clock, plan["event_at"]) + DAY
 
 
 def _time_to_ask(clock: Clock, plan: Row) -> int:

@@ -101,7 +101,7 @@ def test_removing_markdown_from_generated_text_gives_exactly_its_words():
             kept, word, form = (chance.choice(options) for options in (INTACT, WORDS, forms))
             joint = chance.choice([" ，", " \n"])
             source.append(f"{form.format(word)} {kept}{joint}")
-            plain.append(f"{form.strip('*~`').format(word)} {kept}{joint}")
+            plain.append(f"{form.strip('*_~`').format(word)} {kept}{joint}")
         assert markdown.remove("".join(source) + "完") == "".join(plain) + "完", seed
 
 
