@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .core import log
+from .core import log, unprompted
 from .core.chats import Caller
 from .core.db.queries import Db, Row
 from .core.env import Env
@@ -123,7 +123,8 @@ class Composer:
         style, tokens = selection.section(db, self._env, caller, hints.picked)
         budget.add("style", style, min(tokens, budget.room // 4))
 
-        if shown is None and (caller.message.group or settings.context.take_over_history):
+        host_lacks_lines = caller.message.group or settings.context.take_over_history
+        if shown is None and (host_lacks_lines or unprompted.is_fresh(db, caller.chat_id)):
             room = max(budget.room - settings.recall.token_budget, budget.room // 5)
             limit = settings.context.recent_messages
             lines, shown = recent(db, caller, held, names, clock, limit=limit, tokens=room)

@@ -1,4 +1,4 @@
-"""Durable background work. Jobs of one name run in turn; different names run side by side."""
+"""Durable background work. Different names run side by side; jobs of one name in turn, by default."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -16,6 +16,7 @@ SQL = Queries("jobs")
 # Takes the job's key, and returns when to run again, or None. If it raises, it is retried later.
 # A crash can repeat a finished run, so a handler commits its progress with its results.
 type Handler = Callable[[int], Awaitable[int | None]]
+type Lane = tuple[str, int | None]  # a name, and a key if that name's jobs run side by side
 
 
 def schedule(db: Db, name: str, key: int = 0, *, at: int, postpone: bool = False) -> None:
@@ -38,24 +39,36 @@ class Jobs:
         self._db, self._clock, self._say = db, clock, say
         self._handlers: dict[str, Handler] = {}
         self._longest_waits: dict[str, int] = {}
-        self._running: dict[str, asyncio.Task[None]] = {}
+        self._side_by_side: set[str] = set()
+        self._running: dict[Lane, asyncio.Task[None]] = {}
 
-    def register(self, name: str, handler: Handler, *, longest_wait: int | None = None) -> None:
+    def register(
+        self,
+        name: str,
+        handler: Handler,
+        *,
+        longest_wait: int | None = None,
+        side_by_side: bool = False,
+    ) -> None:
         """A time further off than `longest_wait` was set by a wrong clock, and counts as due."""
         self._handlers[name] = handler
         if longest_wait:
             self._longest_waits[name] = longest_wait
+        if side_by_side:
+            self._side_by_side.add(name)
 
     async def start_due(self) -> list[asyncio.Task[None]]:
         """Start what is due, and return everything that is running."""
         # A run that ends while the list is being read may still be on it.
         busy = set(self._running)
-        due: dict[str, list[int]] = {}
+        due: dict[Lane, list[int]] = {}
         find_due = partial(SQL.due.tuples, now=self._clock.now(), longest_waits=self._longest_waits)
         for name, key in await self._db.run(find_due):
-            due.setdefault(name, []).append(key)
-        for name in due.keys() & self._handlers.keys() - busy - self._running.keys():
-            self._running[name] = asyncio.create_task(self._run_all(name, due[name]))
+            if name in self._handlers:
+                lane = (name, key if name in self._side_by_side else None)
+                due.setdefault(lane, []).append(key)
+        for lane in due.keys() - busy - self._running.keys():
+            self._running[lane] = asyncio.create_task(self._run_all(lane, due[lane]))
         return list(self._running.values())
 
     async def stop(self) -> None:
@@ -64,14 +77,15 @@ class Jobs:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _run_all(self, name: str, keys: list[int]) -> None:
+    async def _run_all(self, lane: Lane, keys: list[int]) -> None:
+        name, _ = lane
         try:
             for key in keys:
                 await self._run(name, key)
         except (*UNAVAILABLE, Refusal):
             await asyncio.sleep(1)  # the job is still due
         finally:
-            del self._running[name]
+            del self._running[lane]
 
     async def _run(self, name: str, key: int) -> None:
         job = {"name": name, "key": key}

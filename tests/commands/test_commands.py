@@ -32,7 +32,7 @@ MEMBERS_MAY = {
     *("mem list", "mem me", "mem recent", "mem search", "mem why", "mem stat", "mem images"),
     *("mem add", "mem edit", "mem forget", "mem restore", "mem share"),
     *("mem recap", "mem report", "mem plans", "mem top", "mem links"),
-    *("mem erase", "mem optout", "mem optin"),
+    *("mem erase", "mem optout", "mem optin", "mem checkin"),
     *("iris_mem profile show", "iris_mem profile group", "osn check"),
     *("iris_mem l1 stats", "iris_mem l2 stats", "iris_mem l3 stats"),
     *("iris_mem l1 clear", "iris_mem l2 clear", "iris_mem l3 clear"),
