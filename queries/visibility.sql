@@ -64,6 +64,16 @@ WHERE (s.person_id IS NULL OR s.person_id = m.person_id)
 CREATE TEMP VIEW visible_message AS
 SELECT * FROM stored_message WHERE digest <> 'filtered' AND NOT is_withheld;
 
+-- The lines of the chats in sight that visible_message leaves out: a count made by index subtracts them.
+CREATE TEMP VIEW hidden_message AS
+SELECT m.id, m.chat_id, m.person_id, m.sent_at FROM withheld w CROSS JOIN message m ON m.id = w.message_id
+UNION
+SELECT m.id, m.chat_id, m.person_id, m.sent_at FROM sight s CROSS JOIN message m ON m.chat_id = s.chat_id
+WHERE s.area = 'memory' AND m.digest IN ('filtered', 'expired') AND m.digest <> 'done'
+UNION
+SELECT m.id, m.chat_id, m.person_id, m.sent_at FROM sight s CROSS JOIN message m ON m.chat_id = s.chat_id
+WHERE s.area = 'memory' AND s.persona IS NOT NULL AND m.persona NOT IN ('', s.persona);
+
 CREATE TEMP VIEW visible_image AS
 SELECT i.*, m.persona FROM image i CROSS JOIN visible_message m ON m.id = i.message_id;
 
