@@ -24,3 +24,9 @@ def hear(db: Db, env: Env, logged: Logged) -> None:
     if chat.unanswered or chat.declined:
         with state.changing(db, logged.chat_id) as chat:
             chat.unanswered = chat.declined = 0
+
+
+def hear_in_group(db: Db, env: Env, logged: Logged) -> None:
+    """Telling the bot to stop counts wherever it is said. Starting is asked for in private."""
+    if logged.person_id and logged.message.to_bot and consent.asked_for(logged.text) is False:
+        switch(db, env, logged.person_id, wanted=False)

@@ -12,23 +12,25 @@ _WRITE = (
 )
 _WRITE_EN = (
     r"(?:check(?:ing)?[ -](?:in|up)(?: on| with)? me|check(?:ing)? on me"
-    r"|(?:messag|text|dm|writ|ping|contact)\w* (?:to )?me first|reach(?:ing)? out to me)"
+    r"|(?:messag|text|dm|writ|ping|contact)\w* (?:to )?me first|reach(?:ing)? out to me|follow up with me)"
 )
 _DONT = r"(?:别|不要|不用|不必|不许|不准|不需要|不想|不希望|不喜欢|无需|停止|少)"
 _NAME = r"(?:主动(?:问候|关心|消息|私聊)|回访|问候功能)"
 _STOP = regex.compile(
-    rf"{_DONT}(?!忘)\w{{0,5}}(?:主动\w{{0,3}}(?:{_WRITE}|发|问|找)|{_NAME})"
-    rf"|{_DONT}(?:再|老是?|总是?)来?(?:找我|联系我|私聊我|私信我|打扰我|给我发(?:消息|信息|私信))"
+    rf"{_DONT}(?!忘)[^\W不]{{0,5}}(?:主动\w{{0,3}}(?:{_WRITE}|发|问|找)|{_NAME})"
+    rf"|{_DONT}(?:再|老是?|总是?|先)?来?(?:找我|联系我|私聊我|私信我|打扰我|给我发(?:消息|信息|私信))"
+    rf"(?:了|啦|吧|好吗|行吗)*$"
     rf"|(?:关闭|关掉|取消|停掉)\w{{0,2}}{_NAME}|{_NAME}\w?(?:关|停|取消)|我不找你\w{{0,3}}别"
-    rf"|\b(?:stop|quit|don'?t|do not|never|no need to|rather you didn'?t)(?! forget| hesitate)"
+    rf"|\b(?:stop|quit|don'?t|do not|never|no need to|rather you didn'?t)(?! forget| hesitate| mind)"
     rf"(?: \w+){{0,3}} (?:{_WRITE_EN}|check(?:ing)?[ -]in\b(?! (?:at|to|the)))"
-    r"|\bstop (?:messaging|texting|dming|writing to) me\b"
+    r"|\b(?:stop|don'?t|do not) (?:messag|text|dm|writ|contact)\w* (?:to )?me(?:$| unless| any ?more| again)"
     r"|\b(?:no more|stop|turn off|disable|don'?t want)(?: the| your| any)? check[ -]?ins\b"
 )
 _START = regex.compile(
     rf"(?:可以|可不可以|能不能|能|希望你|想让你|想要你|请|记得|要|欢迎|允许你|以后|多|别忘了)\w{{0,5}}主动\w{{0,3}}{_WRITE}"
     rf"|^你?主动\w{{0,3}}{_WRITE}\w{{0,6}}(?:吧|嘛|好不好|好吗)"
-    r"|(?:记得|别忘了|到时候你?)\w{0,4}(?:问问?我|来找我|关心(?:一下)?我)"
+    r"|(?:记得|别忘了|到时候|[考面做]完|完了|结束[了后])\w{0,4}(?:问问?我|来找我|关心(?:一下)?我)(?!什么|啥|的|了)"
+    r"|(?:可以|能不能|希望你)先(?:来找我|给我发(?:消息|信息))"
     rf"|(?:开启|打开)\w{{0,2}}{_NAME}"
     rf"|(?:^|\b(?:please|(?:can|could|would|will) you|you (?:can|may|should)"
     rf"|feel free to|(?:like|want|love) you to|remember to|forget to) )(?:\w+ )?{_WRITE_EN}"
@@ -37,7 +39,7 @@ _START = regex.compile(
 )
 # Before a request, in its clause: it is someone else's doing, a complaint or a report.
 _NOT_A_REQUEST = regex.compile(
-    r"[他她]|别人|有人|没人|朋友|老板|老师|同事|对象|妈|爸|客户|hr|面试官|公司|为什么|怎么|[\"“「]"
+    r"[他她]|别人|有人|没人|朋友|老板|老师|同事|对象|妈|爸|客户|hr|面试官|公司|为什么|怎么|是不是|[\"“「]"
     r"|\b(?:he|she|they|him|her|them|nobody|why|said|told)\b"
 )
 _DENIED = regex.compile(r"(?<![可能好])不|没(?![事空])|\b(?:not|never|don'?t(?! forget))\b")

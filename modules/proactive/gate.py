@@ -49,6 +49,7 @@ class Gate:
         if not logged.message.group:
             check_ins.hear(db, self._env, logged)
             return
+        check_ins.hear_in_group(db, self._env, logged)
         if not state.is_on(self._env, state.load(db, logged.chat_id)):
             return
         with state.changing(db, logged.chat_id) as group:

@@ -27,7 +27,7 @@ def test_it_asks_how_it_went_and_knows_what_it_asked(shared):
     host.model.chat = script
     host.ask(USER, "马上要答辩了，到时候你来找我问问情况呗", None)
     host.settle()
-    assert "问一次" in host.ask(USER, "/记忆 问候", None)
+    assert "问一次" in host.ask(USER, "/mem 问候", None)
 
     yesterday = int(time.time()) - 86400
     host.sql("UPDATE message SET sent_at = sent_at - 2 * 86400")

@@ -68,7 +68,8 @@ async def test_a_late_plan_waits_for_the_morning(lin):
 
 
 @pytest.mark.parametrize(
-    "obstacle", ["admin", "command", "speech", "tool", "platform", "ended", "forgotten", "optout"]
+    "obstacle",
+    ["admin", "command", "speech", "group", "tool", "platform", "ended", "forgotten", "optout"],
 )
 async def test_no_call_is_made_without_leave_or_cause(lin, chat, obstacle):
     lin.remember()
@@ -80,6 +81,8 @@ async def test_no_call_is_made_without_leave_or_cause(lin, chat, obstacle):
             assert "不会主动" in await chat.command("lin", "/记忆 问候 关", group="")
         case "speech":
             await lin.say("以后别主动找我了")
+        case "group":
+            await chat.ask("lin", "不要私聊我了")
         case "tool":
             await chat.tool(chat.message("lin", "算了", group=""), "set_check_ins", on=False)
         case "platform":
@@ -159,6 +162,7 @@ REQUESTS = {
     ],
     None: [
         *("她从来不会主动找我", "希望他能主动联系我", "你不可以主动找我吗", "我不记得你问我了"),
+        *("你是不是不想主动找我", "别不主动找我啊", "你记得问我什么了吗", "别找我借钱"),
         *("别问我为什么", "I check in at the hotel at 3", "my mom said she would check on me"),
     ],
 }
