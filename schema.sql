@@ -207,10 +207,12 @@ CREATE TABLE withholding (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,
     reason   TEXT NOT NULL CHECK (reason IN ('forgotten', 'wrong')), -- only the first can be undone
     by_admin INTEGER NOT NULL DEFAULT 0, -- 1: no member can undo it
-    asked_at INTEGER NOT NULL
+    asked_at INTEGER NOT NULL,
+    person_id INTEGER REFERENCES person -- who asked; NULL: the page, or someone since erased
 );
 
 CREATE INDEX withholding_by_time ON withholding (asked_at);
+CREATE INDEX withholding_by_person ON withholding (person_id) WHERE person_id IS NOT NULL;
 
 -- The lines that it keeps from every model, and with them any episode or pattern drawn from one.
 CREATE TABLE withheld (
@@ -246,6 +248,7 @@ CREATE TRIGGER person_deleted AFTER DELETE ON person BEGIN
     DELETE FROM message WHERE person_id = old.id;
     DELETE FROM member WHERE person_id = old.id;
     DELETE FROM mention WHERE person_id = old.id;
+    UPDATE withholding SET person_id = NULL WHERE person_id = old.id;
 END;
 
 

@@ -47,7 +47,8 @@ CREATE TABLE withholding (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     reason TEXT NOT NULL CHECK (reason IN ('forgotten', 'wrong')),
     by_admin INTEGER NOT NULL DEFAULT 0,
-    asked_at INTEGER NOT NULL
+    asked_at INTEGER NOT NULL,
+    person_id INTEGER REFERENCES person
 );
 
 CREATE TABLE withheld (
@@ -219,8 +220,9 @@ UPDATE memory SET archived_as = CASE
     ELSE 'forgotten' END
 WHERE archived_at IS NOT NULL;
 
-INSERT INTO withholding (id, reason, by_admin, asked_at)
-SELECT id, 'forgotten', by_admin, archived_at FROM memory WHERE archived_as = 'forgotten';
+INSERT INTO withholding (id, reason, by_admin, asked_at, person_id)
+SELECT id, 'forgotten', by_admin, archived_at, iif(by_admin, NULL, ifnull(subject_id, speaker_id))
+FROM memory WHERE archived_as = 'forgotten';
 
 UPDATE memory SET withholding_id = id WHERE archived_as = 'forgotten';
 

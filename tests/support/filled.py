@@ -33,7 +33,7 @@ async def fill(chat):
         REPLACE INTO proactive (chat_id, willingness) VALUES (1, 'high');
         INSERT INTO digest VALUES (1, {NOW}, 1, 2, 3, 0);
         INSERT INTO tombstone VALUES ('abc', {NOW});
-        INSERT INTO withholding VALUES (1, 'forgotten', 0, {NOW});
+        INSERT INTO withholding VALUES (1, 'forgotten', 0, {NOW}, NULL);
         INSERT INTO withheld VALUES (1, 1);
         INSERT INTO daily_report (chat_id, hour) VALUES (1, 22);
         INSERT INTO chat_spending VALUES (1, '2026-03-01', 2, 900);
