@@ -35,7 +35,7 @@ class Amber(Star):
     # First, since the host's own handlers may ask for a reply.
     @filter.event_message_type(filter.EventMessageType.ALL, priority=sys.maxsize)
     async def admit(self, event: AstrMessageEvent) -> None:
-        """内容守卫开启时关闭流式输出"""
+        """收下通过了安全检查的消息；内容守卫开启时关闭流式输出"""
         await self.plugin.admit(event)
 
     # Last, so that no other plugin waits for the debounce.
@@ -50,10 +50,20 @@ class Amber(Star):
         """回复前附上相关的记忆"""
         await self.plugin.prepare(event, req)
 
-    @filter.on_llm_response(priority=-1000)
-    async def finish(self, event: AstrMessageEvent, response: LLMResponse) -> None:
-        """记录机器人的回复"""
-        await self.plugin.finish(event, response)
+    @filter.on_agent_begin(priority=-1000)
+    async def begin(self, event: AstrMessageEvent, run: Any) -> None:
+        """给定时任务附上相关的记忆"""
+        await self.plugin.begin(event, run.messages)
+
+    @filter.on_llm_tool_respond()
+    async def used_tool(self, event: AstrMessageEvent, tool: Any, args: Any, result: Any) -> None:
+        """记录定时任务发出的消息"""
+        self.plugin.used_tool(event, tool, args, result)
+
+    @filter.on_agent_done(priority=-1000)
+    async def finish(self, event: AstrMessageEvent, run: Any, response: LLMResponse) -> None:
+        """记录流式输出的回复"""
+        self.plugin.finish(event, run.messages, response)
 
     # Late, so that other plugins see a reply whole.
     @filter.on_decorating_result(priority=-1000)
@@ -63,12 +73,32 @@ class Amber(Star):
 
     @filter.after_message_sent(priority=1000)
     async def sent(self, event: AstrMessageEvent) -> None:
-        """发出其余的分段；在 /new 和 /reset 之后清空近期消息"""
+        """发出其余的分段并记录回复；在 /new 和 /reset 之后清空近期消息"""
         await self.plugin.sent(event)
 
-    @filter.command("mem", alias={"memory"})
+    @filter.command("mem", alias={"memory", "记忆"})
     async def mem(self, event: AstrMessageEvent) -> None:
         """琥珀的记忆指令，发送 /mem help 查看"""
+        await self.plugin.command(event)
+
+    @filter.command("省流")
+    async def recap(self, event: AstrMessageEvent) -> None:
+        """补上错过的聊天"""
+        await self.plugin.command(event)
+
+    @filter.command("日报")
+    async def report(self, event: AstrMessageEvent) -> None:
+        """群里这一天聊了什么"""
+        await self.plugin.command(event)
+
+    @filter.command("日程")
+    async def plans(self, event: AstrMessageEvent) -> None:
+        """接下来的安排"""
+        await self.plugin.command(event)
+
+    @filter.command("群榜")
+    async def top(self, event: AstrMessageEvent) -> None:
+        """谁说得最多"""
         await self.plugin.command(event)
 
     @filter.command("osn")

@@ -5,3 +5,17 @@ desc: 给机器人一份长期记忆：记住聊过的事，认识每个人，�
 version: 0.1.0
 author: Amber
 astrbot_version: ">=4.26.0"
+category: ai_tools
+tags: [记忆, 长期记忆, 群聊, 用户画像, 主动发言, 群聊总结, memory]
+support_platforms:
+  - aiocqhttp
+  - qq_official
+  - qq_official_webhook
+  - telegram
+  - discord
+  - satori
+  - lark
+  - dingtalk
+  - wecom
+  - wecom_ai_bot
+  - webchat

@@ -1,9 +1,9 @@
-"""Builds the parts, and takes them through a message, a reply and the passing of time."""
+"""Builds the parts, and takes one message through them: logged, answered, perhaps withdrawn."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from . import tools
 from .admin.parts import Parts
@@ -15,7 +15,8 @@ from .core.db.datafile import transaction
 from .core.db.queries import Db
 from .core.env import Env
 from .core.language import Refusal, logger
-from .core.ports import Incoming
+from .core.ports import Incoming, Kept
+from .core.text import secrets
 from .core.visibility import Viewer
 from .digest.digest import Digest
 from .digest.sections import all_sections
@@ -64,6 +65,10 @@ class App:
         self.page = Page(self.parts)
         self._ticker: asyncio.Task[None] | None = None
         self._hurry = asyncio.Event()
+        env.db.on_kept("line", self._log_line)
+        env.db.on_kept("reply", self._log_reply)
+        env.db.on_kept("retraction", self._retract)
+        env.db.on_kept("replacement", self._replace)
         imports.install(env)
         upkeep.register(env)
 
@@ -90,30 +95,32 @@ class App:
             await self.env.db.flush()
         await self.env.db.close()
 
-    # Messages
+    # A message arrives, and is logged
 
     def observe(self, message: Incoming) -> None:
         if message.text:
-            self.env.db.later(lambda db: self._tell(db, log.add(db, message)))
+            self.env.db.keep("line", message=message.to_keep())
         if message.to_bot:
             # One commit, made while the host builds its request, leaves the reply none to wait for.
             self.env.db.later(self._index_some)
             self._hurry.set()
 
-    def retract(self, notice: Incoming) -> None:
-        self.env.db.later(erasure.note_retraction, notice, self.env.clock.now())
-        self.env.db.later(log.retract, notice, self.env.clock.now())
+    def _log_line(self, db: Db, message: Kept) -> None:
+        self._tell(db, log.add(db, Incoming.from_kept(message)))
 
-    def reset(self, message: Incoming) -> None:
-        """After /new or /reset. Long-term memory stays."""
-        self.env.db.later(log.clear_recent, message)
+    def _tell(self, db: Db, logged: Logged | None) -> None:
+        """The digest and the gate hear of each message in the transaction that logs it."""
+        if logged:
+            self.env.db.look(db, Viewer(logged.chat_id, logged.message.persona))
+            attempt(db, self.parts.digest.follow, logged)
+            attempt(db, self.parts.speaker.gate.hear, logged)
+
+    # The bot is asked to answer it
 
     async def caller(self, message: Incoming) -> Caller:
         """Place a message, once everything before it can be recalled."""
         await self.env.db.flush()
         return await self.env.db.read(None, log.place, message)
-
-    # Replies
 
     async def prepare(self, message: Incoming, system_prompt: str, held: Sequence[str]) -> Prepared:
         """`held` is the text of the history and context that the request carries already."""
@@ -129,20 +136,61 @@ class App:
             )
         return Prepared(block, system_prompt, offered)
 
-    def finish(self, message: Incoming, reply: str) -> None:
-        """Log what the bot answered."""
-        self.parts.speaker.floor.left(message, taken=True)
-        if reply.strip():
-            now = self.env.clock.now()
-            self.env.db.later(lambda db: self._tell(db, log.add_reply(db, message, reply, now)))
-
     @asynccontextmanager
     async def _for_reply(self) -> AsyncIterator[None]:
         with self.env.db.urgently():
             async with asyncio.timeout(REPLY_WAIT_SECONDS):
                 yield
 
-    # Background work
+    # The answer is sent
+
+    def finish(self, message: Incoming, reply: str) -> None:
+        """The model is done with a message. `reply` is what it said, unless that is yet to be sent."""
+        self.parts.speaker.floor.left(message, taken=True)
+        self.answered(message, reply)
+
+    def answered(self, message: Incoming, reply: str) -> None:
+        if reply.strip():
+            reply = secrets.answer_form(reply, message.text)
+            now = self.env.clock.now()
+            self.env.db.keep("reply", message=message.to_keep(), reply=reply, now=now)
+
+    def _log_reply(self, db: Db, message: Kept, reply: str, now: int) -> None:
+        self._tell(db, log.add_reply(db, Incoming.from_kept(message), reply, now))
+
+    def delivered(self, message: Incoming, reply: str, ids: list[str]) -> None:
+        """The platform's ids for one of the bot's lines, by which it can be quoted or withdrawn."""
+        if ids and reply.strip():
+            self.env.db.later(log.note_ids, message, secrets.answer_form(reply, message.text), ids)
+
+    # Afterwards, the chat may take something back
+
+    def retract(self, notice: Incoming, *, is_served: bool = True) -> None:
+        """Also for a message that the host has blocked."""
+        is_served = is_served and self.parts.chat_lists.admits(notice)
+        kept, now = replace(notice, text="").to_keep(), self.env.clock.now()
+        self.env.db.keep("retraction", message=kept, now=now, is_served=is_served)
+
+    def _retract(self, db: Db, message: Kept, now: int, is_served: bool) -> None:
+        notice = log.as_logged(db, Incoming.from_kept(message))
+        erasure.note_retraction(db, notice, now)
+        log.retract(db, notice, now, is_served=is_served)
+
+    def retract_replaced(self, message: Incoming, prefix: str, standing: list[str]) -> None:
+        """Retract the latest line whose id begins with `prefix`, unless it is among `standing`."""
+        kept, now = replace(message, text="").to_keep(), self.env.clock.now()
+        self.env.db.keep("replacement", message=kept, prefix=prefix, standing=standing, now=now)
+
+    def _replace(self, db: Db, message: Kept, prefix: str, standing: list[str], now: int) -> None:
+        last = log.last_id(db, Incoming.from_kept(message), prefix)
+        if last and last not in standing:
+            self._retract(db, message | {"external_id": last}, now, is_served=True)
+
+    def reset(self, message: Incoming, *, alone: bool = False) -> None:
+        """After /new or /reset. Long-term memory stays."""
+        self.env.db.later(log.clear_recent, message, alone=alone)
+
+    # Meanwhile, in the background
 
     async def catch_up(self) -> None:
         """Commit and index everything that is new."""
@@ -187,10 +235,3 @@ class App:
     def _index_some(self, db: Db) -> bool:
         self.parts.recall.vectors.wake(db)
         return index.sync(db, self.env.clock.now()) == index.BATCH
-
-    def _tell(self, db: Db, logged: Logged | None) -> None:
-        """The digest and the gate hear of each message in the transaction that logs it."""
-        if logged:
-            self.env.db.look(db, Viewer(logged.chat_id, logged.message.persona))
-            attempt(db, self.parts.digest.follow, logged)
-            attempt(db, self.parts.speaker.gate.hear, logged)

@@ -13,7 +13,24 @@ SELECT * FROM visible_chat WHERE id = :chat;
 
 -- name: sessions
 -- Scans: chats, once at the start.
-SELECT platform, kind, external_id, session FROM chat WHERE session <> '';
+SELECT id, platform, kind, external_id, account, session FROM chat WHERE session <> '' AND kind <> 'unplaced';
+
+-- name: drop_session
+UPDATE chat SET session = '' WHERE id = :chat;
+
+-- name: mute
+UPDATE chat SET muted_until = :until WHERE id = :chat;
+
+-- name: unmute
+UPDATE chat SET muted_until = 0 WHERE id = :chat AND muted_until >= :since;
+
+-- name: find_by_handle
+-- Unscoped: an id. Scans: people, on platforms whose @ goes by user name.
+-- Someone who has not spoken since handles were kept still has theirs for a name.
+SELECT p.external_id FROM person p LEFT JOIN member m ON m.person_id = p.id AND m.chat_id = :chat
+WHERE p.platform = :platform AND iif(p.handle = '', m.name, p.handle) = :handle COLLATE NOCASE
+  AND (p.handle <> '' OR NOT EXISTS (SELECT 1 FROM past_name WHERE chat_id = :chat AND person_id = p.id))
+ORDER BY p.handle = '' LIMIT 1;
 
 -- name: describe_chat
 UPDATE chat SET name = iif(:name = '', name, :name), session = iif(:session = '', session, :session)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .db.queries import Db, Queries, Row
-from .ports import Incoming
+from .ports import INDEFINITELY, Incoming
 from .text.secrets import asks_for_password
 from .visibility import EVERYTHING, Viewer
 
@@ -78,10 +78,24 @@ def get_chat(db: Db, chat_id: int) -> Row | None:
     return SQL.chat.row(db, chat=chat_id)
 
 
-def sessions(db: Db) -> list[tuple[tuple[str, str, str], str]]:
-    """Each chat's platform, kind and id, with the host's address at which it was last heard."""
-    rows = SQL.sessions.rows(db)
-    return [((row["platform"], row["kind"], row["external_id"]), row["session"]) for row in rows]
+def find_chat(db: Db, message: Incoming) -> int | None:
+    found = SQL.find_chat.row(
+        db,
+        platform=message.platform,
+        kind=message.kind,
+        external_id=message.chat,
+        account="" if message.group else message.account,
+    )
+    return int(found["id"]) if found else None
+
+
+def mute(db: Db, where: Incoming, until: int) -> None:
+    """The platform does not let the bot post there before then."""
+    SQL.mute.run(db, chat=ensure_chat(db, where.platform, where.kind, where.chat), until=until)
+
+
+def end_open_mute(db: Db, where: Incoming) -> None:
+    SQL.unmute.run(db, chat=find_chat(db, where), since=INDEFINITELY)
 
 
 def cite(db: Db, item: str, item_id: int, message_ids: Iterable[int], role: str = "source") -> None:

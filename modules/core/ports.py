@@ -1,12 +1,23 @@
 """What Amber needs from its host, and what the host hands to Amber."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, Protocol
 
 from .language import Words
+from .text import secrets
+
+type Kept = dict[str, Any]
 
 IMPRESSION = "{Impression}"  # in a persona; filled in or removed before any model sees it
+INDEFINITELY = 2**40  # the end of a mute that has no set end
+
+
+class Refused(Exception):
+    """A provider's filter turned the text down."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__(f"content_filter: {detail}")
 
 
 @dataclass(frozen=True)
@@ -30,6 +41,7 @@ class Incoming:
     is_admin: bool = False
     account: str = ""  # the bot's own id, where one platform may have several
     handle: str = ""  # the sender's user name, where the platform's @ goes by one
+    handles: tuple[str, ...] = ()  # those @-ed by user name, until `log.place` makes them mentions
     quoted_text: str = ""  # of the message that it quotes, as the platform gives it; never stored
 
     @property
@@ -39,6 +51,19 @@ class Incoming:
     @property
     def chat(self) -> str:
         return self.group or self.user
+
+    def to_keep(self) -> Kept:
+        """As JSON for a write that may have to wait on disk, so with only what the log may hold."""
+        return asdict(self) | {
+            "text": secrets.storable_form(self.text),
+            "quoted_text": "",
+            "images": (),
+        }
+
+    @staticmethod
+    def from_kept(kept: Kept) -> "Incoming":
+        fields: Kept = {k: tuple(v) if isinstance(v, list) else v for k, v in kept.items()}
+        return Incoming(**fields)
 
 
 @dataclass(frozen=True)
@@ -65,7 +90,7 @@ class Host(Protocol):
     async def generate(
         self, provider: str, session: str, system: str, prompt: str, images: Sequence[str]
     ) -> Completion:
-        """One attempt. An empty provider means the one that this session chats with."""
+        """An empty provider means the one that this session chats with, and then its fallbacks."""
 
     async def embed(self, provider: str, texts: list[str]) -> list[list[float]]: ...
 
@@ -90,7 +115,7 @@ class Host(Protocol):
     ) -> None:
         """Take the turns that hold these texts (None: all) out of the host's history of a chat.
 
-        It returns at once, so a tool may call it: the turn under way is saved first.
+        It waits until any turn under way is saved, so a tool must leave it to a job.
         """
 
     def limits(self) -> list[Words]:

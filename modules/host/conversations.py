@@ -12,7 +12,8 @@ from astrbot.api.provider import ProviderRequest
 from astrbot.api.star import Context
 from astrbot.core.utils.session_lock import session_lock_manager
 
-from ..core.language import logger
+from ..core.db.queries import Row
+from ..core.ports import Incoming
 from . import platforms, turns
 
 type ChatKey = tuple[str, str, str]  # platform, kind and id
@@ -31,20 +32,35 @@ class Conversations:
         self._context = context
         # Where a session's name does not say whose it is, having seen it is the only way to know.
         self.sessions: defaultdict[ChatKey, dict[str, None]] = defaultdict(dict)
+        self.accounts: dict[str, str] = {}  # the bot's, that each session last wrote to
         self._under_way: dict[asyncio.Task[None], Removal] = {}
 
-    def note(self, chat: ChatKey, session: str) -> None:
+    def note(self, message: Incoming) -> None:
         """The latest comes last."""
-        self.sessions[chat].pop(session, None)
-        self.sessions[chat][session] = None
+        sessions = self.sessions[message.platform, message.kind, message.chat]
+        sessions.pop(message.session, None)
+        sessions[message.session] = None
+        self.accounts[message.session] = message.account
+
+    def note_earlier(self, chat: Row) -> None:
+        """Where a chat was heard before this start."""
+        key = chat["platform"], chat["kind"], chat["external_id"]
+        self.sessions[key] = {chat["session"]: None} | self.sessions[key]
+        self.accounts.setdefault(chat["session"], chat["account"])
+
+    def chat_of(self, session: str) -> ChatKey | None:
+        """None unless the session is that of one chat which Amber knows."""
+        found = [chat for chat in self.sessions if self._is_of(chat, session)]
+        is_shared = platforms.of_session(self._context, session).is_shared(session)
+        return found[0] if len(found) == 1 and not is_shared else None
 
     async def remove(self, chat: ChatKey, texts: Sequence[str] | None) -> None:
-        """Begin only: a tool that asks for this runs inside the very turn that must end first."""
         unwanted = None if texts is None else await asyncio.to_thread(turns.Unwanted, texts)
         removal = Removal(chat, unwanted)
         task = asyncio.create_task(self._remove(removal))
         self._under_way[task] = removal
         task.add_done_callback(self._under_way.pop)
+        await asyncio.shield(task)
 
     def keep_out_of(self, request: ProviderRequest, session: str) -> None:
         """A reply that was already in the host's queue comes before the removal."""
@@ -57,26 +73,29 @@ class Conversations:
         if self._under_way:
             await asyncio.wait(self._under_way, timeout=STOP_WAIT_SECONDS)
 
+    def _is_of(self, chat: ChatKey, session: str) -> bool:
+        platform, kind, key = chat
+        return session in self.sessions.get(chat, ()) or (
+            session.startswith(f"{platform}:")
+            and platforms.of_session(self._context, session).is_session_of(session, kind, key)
+        )
+
     def _concerns(self, removal: Removal, session: str) -> bool:
-        platform, kind, chat = removal.chat
-        if session in self.sessions.get(removal.chat, ()):
-            return True
-        if not session.startswith(f"{platform}:"):
-            return False
-        traits = platforms.of_session(self._context, session)
-        return traits.is_session_of(session, kind, chat, surely=removal.unwanted is None)
+        """A session that several groups share is searched, but not emptied on a guess."""
+        platform, kind, _ = removal.chat
+        may_hold = kind == "group" and removal.unwanted and session.startswith(f"{platform}:")
+        return self._is_of(removal.chat, session) or bool(
+            may_hold and platforms.of_session(self._context, session).is_shared(session)
+        )
 
     async def _remove(self, removal: Removal) -> None:
-        try:
-            listed, _ = await self._context.conversation_manager.get_filtered_conversations(
-                page_size=sys.maxsize, platform_ids=[removal.chat[0]], include_history=False
-            )
-            sessions = {one.user_id for one in listed} | set(self.sessions.get(removal.chat, ()))
-            await asyncio.gather(
-                *(self._clean(one, removal) for one in sessions if self._concerns(removal, one))
-            )
-        except Exception:
-            logger.exception("Turns could not be taken out of AstrBot's history")
+        listed, _ = await self._context.conversation_manager.get_filtered_conversations(
+            page_size=sys.maxsize, platform_ids=[removal.chat[0]], include_history=False
+        )
+        sessions = {one.user_id for one in listed} | set(self.sessions.get(removal.chat, ()))
+        await asyncio.gather(
+            *(self._clean(one, removal) for one in sessions if self._concerns(removal, one))
+        )
 
     async def _clean(self, session: str, removal: Removal) -> None:
         manager = self._context.conversation_manager

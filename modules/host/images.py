@@ -14,6 +14,8 @@ from astrbot.core.utils.astrbot_path import get_astrbot_temp_path
 from ..app import REPLY_WAIT_SECONDS, App
 from ..core.ports import Incoming
 from ..core.text import media
+from .conversations import group_context
+from .events import is_onebot
 from .request import model_can
 
 _GROUP_CAPTION = re.compile(r" \[Image: ((?:[^\[\]]|\[[^\[\]]*+\])*+)\]")
@@ -61,9 +63,7 @@ def _host_copy(event: AstrMessageEvent, image: parts.Image, as_sent: str) -> Pat
 
     Other adapters put files there before a message is seen; on OneBot a path is the sender's word.
     """
-    if not image.path or (
-        event.get_platform_name() == "aiocqhttp" and not as_sent.startswith(_FETCHED)
-    ):
+    if not image.path or (is_onebot(event) and not as_sent.startswith(_FETCHED)):
         return None
     path = Path(image.path).resolve()
     return path if path.is_relative_to(Path(get_astrbot_temp_path()).resolve()) else None
@@ -71,9 +71,9 @@ def _host_copy(event: AstrMessageEvent, image: parts.Image, as_sent: str) -> Pat
 
 def _group_captions(context: Context, event: AstrMessageEvent) -> list[str]:
     """The host offers these nowhere but in the lines that it keeps for its next reply."""
-    if not (record := event.get_extra("_group_context_record_id")):
+    record, kept = event.get_extra("_group_context_record_id"), group_context(context)
+    if not (record and kept):
         return []
-    kept = context.get_registered_star("astrbot").star_cls.group_chat_context
     session = event.unified_msg_origin
     lines = dict(zip(kept._record_ids[session], kept.raw_records[session], strict=False))
     return _GROUP_CAPTION.findall(lines.get(record, ""))

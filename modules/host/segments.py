@@ -86,9 +86,11 @@ def describe(kind: str, data: Segment) -> str:
     match kind:
         case "markdown":
             return _field(data, "markdown", "content")
-        case "image" if not _sticker_name(data):
-            return media.placeholder(media.IMAGE)
-        case "image" | "face" | "mface" | "marketface":
+        case "image":  # it keeps its place among the images, where its caption will go
+            name = _sticker_name(data)
+            sticker = media.placeholder(media.STICKER, name) if name else ""
+            return _joined(media.placeholder(media.IMAGE), sticker)
+        case "face" | "mface" | "marketface":
             return media.placeholder(media.STICKER, _sticker_name(data))
         case "dice" | "rps":
             return media.placeholder(media.STICKER, "骰子" if kind == "dice" else "猜拳")

@@ -1,6 +1,6 @@
 """AstrBot's providers, personas and sending, behind Amber's Host port."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from astrbot.api.event import MessageChain
@@ -9,9 +9,12 @@ from astrbot.core.star.session_llm_manager import SessionServiceManager
 from astrbot.core.star.session_plugin_manager import SessionPluginManager
 
 from ..core.language import Words, logger
-from ..core.ports import Completion, Persona, Provider
+from ..core.ports import Completion, Incoming, Persona, Provider
 from . import platforms
-from .conversations import Conversations
+from .conversations import ChatKey, Conversations
+from .hooks import StandIns
+from .models import ChatModels
+from .onebot import OneBot
 
 NAME = "astrbot_plugin_amber"
 
@@ -29,30 +32,28 @@ def is_whitelisted(rules: Any, session: str, group: str) -> bool:
     return not (rules["enable_id_white_list"] and listed) or bool(listed & {session, group})
 
 
+def _place(chat: ChatKey, account: str) -> Incoming:
+    platform, kind, key = chat
+    group, user = (key, "") if kind == "group" else ("", key)
+    return Incoming(platform, group, user, name="", text="", sent_at=0, account=account)
+
+
 class AstrBotHost:
     """Providers are looked up on every call: they come late on boot, and are replaced on edit."""
 
     def __init__(self, context: Context, config: Any) -> None:
         self._context, self._config = context, config
         self.conversations = Conversations(context)
+        self.stand_ins = StandIns()
+        self.onebot = OneBot(self.stand_ins)
+        self._models = ChatModels(context)
+        # Told where a message was posted, its text, and the ids that the platform gave it.
+        self.on_delivered: Callable[[Incoming, str, list[str]], None] = lambda *_: None
 
     async def generate(
         self, provider: str, session: str, system: str, prompt: str, images: Sequence[str]
     ) -> Completion:
-        response = await self._context.llm_generate(
-            chat_provider_id=provider
-            or await self._context.get_current_chat_provider_id(session or None),
-            system_prompt=system,
-            prompt=prompt,
-            image_urls=list(images),
-            request_max_retries=1,
-        )
-        if response.role == "err":
-            raise RuntimeError(response.completion_text)
-        usage = response.usage
-        return Completion(
-            response.completion_text or "", *((usage.input, usage.output) if usage else ())
-        )
+        return await self._models.generate(provider, session, system, prompt, images)
 
     async def embed(self, provider: str, texts: list[str]) -> list[list[float]]:
         return list(await self._context.get_provider_by_id(provider).get_embeddings(texts))
@@ -83,8 +84,11 @@ class AstrBotHost:
 
     async def may_speak(self, session: str, group: str) -> bool:
         config = self._context.get_config(session)
+        adapter = self.platforms().get(session.partition(":")[0])
+        # The host knows a Satori channel by its guild.
+        listed_as = group.partition("#")[0] if adapter == "satori" else group
         return bool(
-            is_whitelisted(config["platform_settings"], session, group)
+            is_whitelisted(config["platform_settings"], session, listed_as)
             and config["provider_settings"].get("enable", True)
             and {"*", NAME}.intersection(config.get("plugin_set", ["*"]))
             and await is_switched_on(session)
@@ -95,14 +99,18 @@ class AstrBotHost:
         return await is_switched_on(session) and await self._post(session, text)
 
     async def _post(self, session: str, text: str) -> bool:
-        return await self.can_send(session) and bool(
-            await self._context.send_message(session, MessageChain().message(text))
-        )
+        if not await self.can_send(session):
+            return False
+        adapter = platforms.adapter_of(self._context, session)
+        account = self.conversations.accounts.get(session, "")
+        with self.onebot.collecting(adapter, account) as receipts:
+            sent = await self._context.send_message(session, MessageChain().message(text))
+        if chat := self.conversations.chat_of(session):
+            self.on_delivered(_place(chat, account), text, receipts.take())
+        return bool(sent)
 
     async def can_send(self, session: str) -> bool:
-        adapter = platforms.adapter_of(self._context, session)
-        traits = platforms.of_session(self._context, session)
-        return bool(adapter) and traits.can_send(adapter, session)
+        return platforms.can_send(self._context, session)
 
     async def tell_admins(self, text: str) -> bool:
         told = False
@@ -122,7 +130,7 @@ class AstrBotHost:
         for platform, adapter in self.platforms().items():
             if sessions := self.conversations.sessions.get((platform, "private", user)):
                 known.append(next(reversed(sessions)))
-            elif adapter == "aiocqhttp" and user.isdigit():
+            elif adapter == platforms.ONEBOT and user.isdigit():
                 guessed.append(f"{platform}:FriendMessage:{user}")
         return known + guessed
 

@@ -2,7 +2,8 @@
 
 import asyncio
 import copy
-from dataclasses import dataclass, field, replace
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import Any
 
 from astrbot.api import FunctionTool
@@ -16,10 +17,13 @@ from ..core.ports import Incoming
 from ..core.settings.replies import Replies
 from ..style import errors
 from ..style.shaping import Debounce, Smoothing, in_force, shape, typing_seconds
+from . import delivery, platforms
+from .delivery import SEND, TURN, Turn, plain, turn_of
+from .onebot import Receipts
 from .request import model_can
+from .services import AstrBotHost
 
-TURN, BURST = "amber_turn", "amber_burst"
-SEND = "send_message_to_user"
+BURST = "amber_burst"
 GUARD_DESCRIPTION = (
     "Say something in this chat. It is the only way to be heard: ordinary replies go here too, "
     "as `plain` components."
@@ -33,17 +37,6 @@ GUARD_RULE = (
 FAILURE_HEADINGS = ("LLM 响应错误", "Error occurred during AI execution")
 
 
-@dataclass
-class Turn:
-    """One reply of the chat model. Output without one is a command's or another plugin's."""
-
-    message: Incoming
-    settings: Replies
-    guarded: bool = False
-    said: list[str] = field(default_factory=list)  # through the tool
-    unsent: list[str] = field(default_factory=list)  # the later parts of a split reply
-
-
 class SendTool(FunctionTool):
     """Stands in for the host's tool of that name, in one request."""
 
@@ -52,36 +45,47 @@ class SendTool(FunctionTool):
 
     async def call(self, context: Any, /, **arguments: Any) -> str:
         event = context.context.event
-        components = arguments.get("messages")
-        here = arguments.get("session") in (None, "", event.unified_msg_origin)
-        if not here or not isinstance(components, list) or not components:
+        components, session = arguments.get("messages"), arguments.get("session")
+        if session and session not in (event.unified_msg_origin, event.session_id):
+            if not await self.shaping.host.can_send(_in_full(event, str(session))):
+                return "error: this platform cannot send to another chat."
             return str(await self.original.call(context, **arguments))
-        sent: list[str] = []
-        try:
-            for number, batch in enumerate(self.shaping.batches(event, components)):
-                text = "".join(_plain(component) for component in batch)
-                await asyncio.sleep(typing_seconds(text) if number else 0)
-                outcome = str(await self.original.call(context, messages=batch))
-                if outcome.startswith("error"):
-                    break
-                sent.append(text)
-            else:
-                event.get_extra(TURN).said.append("".join(map(_plain, components)).strip())
-        finally:
-            self.shaping.app.finish(event.get_extra(TURN).message, "\n".join(sent))
+        if not isinstance(components, list) or not components:
+            return "error: messages must be a list of components."
+        turn, sent = event.get_extra(TURN), list[str]()
+        with self.shaping.collecting(turn.message) as receipts:
+            try:
+                for number, batch in enumerate(self.shaping.batches(event, components)):
+                    text = "".join(map(plain, batch))
+                    await asyncio.sleep(typing_seconds(text) if number else 0)
+                    if (outcome := await self._send(context, batch)).startswith("error"):
+                        return outcome
+                    sent.append(text)
+            finally:
+                delivery.log(self.shaping.app, turn.message, "\n".join(sent), receipts)
+        turn.said.append("".join(map(plain, components)).strip())
         return outcome
 
+    async def _send(self, context: Any, batch: list[Any]) -> str:
+        """The host's tool writes as if unprompted, which some platforms refuse or post elsewhere."""
+        event = context.context.event
+        if await self.shaping.host.can_send(event.unified_msg_origin):
+            return str(await self.original.call(context, messages=batch))
+        if not (text := "".join(map(plain, batch))):
+            return "error: only plain text can be sent in this chat."
+        await event.send(MessageChain().message(text))
+        return "Message sent."
 
-def _plain(component: object) -> str:
-    """The text of one of the tool's components, which the model may have got wrong."""
-    if isinstance(component, dict) and str(component.get("type")).lower() == "plain":
-        return str(component.get("text", ""))
-    return ""
+
+def _in_full(event: AstrMessageEvent, session: str) -> str:
+    """The host completes a bare id from the present session."""
+    platform, session_type, _ = event.unified_msg_origin.split(":", 2)
+    return session if ":" in session else f"{platform}:{session_type}:{session}"
 
 
 class Shaping:
-    def __init__(self, context: Context, app: App) -> None:
-        self._context, self.app = context, app
+    def __init__(self, context: Context, app: App, host: AstrBotHost) -> None:
+        self._context, self.app, self.host = context, app, host
         self._debounce = Debounce[tuple[AstrMessageEvent, Incoming]]()
         self._smoothing = Smoothing(app.env.clock)
         self._send_tool = SendTool(name=SEND, description="", parameters={})
@@ -118,7 +122,9 @@ class Shaping:
         if event.get_extra("provider_request") and event.get_extra("handlers_parsed_params"):
             event.set_extra(TURN, None)  # another plugin's command is using the model
             return
-        event.set_extra(TURN, turn := Turn(message, self.settings(event)))
+        adapter = platforms.adapter_of(self._context, message.session)
+        receipts = self.host.onebot.collect(adapter, message.account)
+        event.set_extra(TURN, turn := Turn(message, self.settings(event), receipts))
         if original := req.func_tool and req.func_tool.get_tool(SEND):
             # Guarding a model that cannot call tools would strike the bot dumb.
             turn.guarded = (
@@ -130,27 +136,32 @@ class Shaping:
             tool.description = GUARD_DESCRIPTION if turn.guarded else original.description
             tool.parameters, tool.original, tool.shaping = original.parameters, original, self
             req.func_tool.add_tool(tool)
-            req.system_prompt = (req.system_prompt or "") + GUARD_RULE * turn.guarded
+            if turn.guarded:
+                req.system_prompt = (req.system_prompt or "") + GUARD_RULE
         if gap := turn.settings.smoothing:
             chat = message.platform, message.kind, message.chat
             await asyncio.sleep(self._smoothing.book(chat, gap))
 
-    def withholds(self, event: AstrMessageEvent, text: str) -> bool:
-        """Whether the model's plain output stays out of the chat, and so out of the log."""
-        turn: Turn | None = event.get_extra(TURN)
-        return bool(turn and (turn.guarded or text.strip() in turn.said))
+    def collecting(self, message: Incoming) -> AbstractContextManager[Receipts]:
+        adapter = platforms.adapter_of(self._context, message.session)
+        return self.host.onebot.collecting(adapter, message.account)
 
     def decorate(self, event: AstrMessageEvent) -> None:
-        turn: Turn | None = event.get_extra(TURN)
-        if not turn or not (result := event.get_result()):
+        if not (turn := turn_of(event)) or not (result := event.get_result()):
             return
-        turn.unsent = []
+        if result.result_content_type == ResultContentType.STREAMING_FINISH:
+            delivery.streamed(self.app, turn)
+            return
+        turn.leaving, turn.unsent = "", []
         text, kind = result.get_plain_text(), result.result_content_type
         if kind == ResultContentType.LLM_RESULT:
-            if self.withholds(event, text):
+            if turn.withholds(text):
                 event.clear_result()
-            elif not self._becomes_picture(event, result):
+                return
+            if not self._becomes_picture(event, result):
                 self._reshape(event, turn, result)
+            turn.leaving = result.get_plain_text()
+            turn.receipts.take()  # of the host's own notes, such as "calling a tool"
         elif _is_failure(event, kind, text):
             # To the host, a guarded model that has nothing more to say has failed.
             finished = turn.guarded and (turn.said or "EmptyModelOutput" in text)
@@ -161,18 +172,22 @@ class Shaping:
 
     async def send_rest(self, event: AstrMessageEvent) -> None:
         """The host sends the first part, with its quote and mention. These follow it."""
-        turn: Turn | None = event.get_extra(TURN)
-        while turn and turn.unsent:
-            part = turn.unsent.pop(0)
-            await asyncio.sleep(typing_seconds(part))
-            await event.send(MessageChain().message(part))
+        turn, later_parts = turn_of(event), []
+        try:
+            while turn and turn.unsent:
+                part = turn.unsent.pop(0)
+                await asyncio.sleep(typing_seconds(part))
+                await event.send(MessageChain().message(part))
+                later_parts.append(part)
+        finally:
+            delivery.sent(self.app, event, later_parts)
 
     def batches(self, event: AstrMessageEvent, components: list[Any]) -> list[list[Any]]:
         """The tool's components, shaped, as one list for each message to send."""
         settings, adapter = event.get_extra(TURN).settings, event.get_platform_name()
         batches: list[list[Any]] = [[]]
         for number, component in enumerate(components, 1):
-            if text := _plain(component):
+            if text := plain(component):
                 may_split = number == len(components) and self._fits_in_chat(event, text)
                 first, *rest = shape(text, settings, adapter, may_split=may_split)
                 batches[0].append(component | {"text": first})
@@ -200,14 +215,7 @@ class Shaping:
     def _fits_in_chat(self, event: AstrMessageEvent, text: str) -> bool:
         """Not where a platform allows one answer a message, or the host would fold it into a card."""
         limit = self._context.get_config(event.unified_msg_origin)["platform_settings"]
-        single = (
-            "qq_official_webhook",
-            "weixin_official_account",
-            "dingtalk",
-            "wecom_ai_bot",
-            "webchat",
-        )
-        return event.get_platform_name() not in single and len(text) <= limit["forward_threshold"]
+        return not platforms.of(event).answers_once and len(text) <= limit["forward_threshold"]
 
     def _becomes_picture(self, event: AstrMessageEvent, result: Any) -> bool:
         config = self._context.get_config(event.unified_msg_origin)

@@ -46,7 +46,7 @@ def test_the_log_leaves_out_duplicates_echoes_commands_and_retractions(host):
     host.push(host.events[first])
     host.say(BOT, "机器人自己的回声", 102)
     host.retract(host.say(1, "说错了", 102))
-    assert "/mem list" in host.ask(1, "/mem", 102)
+    assert "/记忆 搜索" in host.ask(1, "/mem", 102)
     host.ask(1, "/sid", 102)
     quoting = [segment("reply", id=str(first)), segment("face", id=1), segment("text", text="同意")]
     host.say(2, quoting, 102)

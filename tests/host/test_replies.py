@@ -115,7 +115,7 @@ def test_a_long_reply_is_split_once_and_logged_whole(host):
         assert "".join(posted(host, 203)) == LONG
     else:
         assert posted(host, 203) == PARTS
-    assert wait_for(lambda: bot_lines(host, 203)) == [LONG]
+    assert wait_for(lambda: bot_lines(host, 203)) == [LONG if host.streaming else "\n".join(PARTS)]
 
 
 def test_the_full_preset_speaks_only_through_the_tool_and_logs_only_that(host):

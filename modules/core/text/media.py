@@ -2,7 +2,6 @@
 
 import regex
 
-from . import secrets
 from .quoting import quote
 
 IMAGE = "图片"
@@ -18,16 +17,16 @@ KINDS = (IMAGE, STICKER, VOICE, VIDEO, FILE, FORWARD, CARD, PLACE, POKE)
 LONGEST_CONTENT = 600  # characters
 LONGEST_TITLE = 200  # of a card, which leaves room for its address
 
-PLACEHOLDER = regex.compile(rf"\[(?P<kind>{'|'.join(KINDS)})(?:: (?P<content>[^\[\]]*))?\]")
+_CONTENT = r"(?:[^\[\]]|\[\w{2,3}\])*+"  # a secret in it may have become a mask, such as [密钥]
+PLACEHOLDER = regex.compile(rf"\[(?P<kind>{'|'.join(KINDS)})(?:: (?P<content>{_CONTENT}))?\]")
 
 
 def placeholder(kind: str, content: str = "") -> str:
     """The content becomes one line that cannot leave its brackets."""
     content = quote(content).replace("[", "(").replace("]", ")")
     if len(content) > LONGEST_CONTENT:
-        # Masked first: a key that is cut in two is no longer known for one.
-        content = secrets.storable_form(content).replace("[", "(").replace("]", ")")
-        content = content[: LONGEST_CONTENT - 1] + "…"
+        # Not within a word or an address: a key that is cut in two is no longer known for one.
+        content = regex.sub(r"(?r)[!-~]*\Z", "", content[: LONGEST_CONTENT - 1], count=1) + "…"
     return f"[{kind}: {content}]" if content else f"[{kind}]"
 
 
