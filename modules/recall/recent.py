@@ -55,7 +55,7 @@ def recent(
     known: set[int] = set()
     days: set[str] = set()
     line_tokens = min(LINE_TOKENS, max(tokens // 3, 1))  # one long line must not fill it
-    rows: list[Row] = log.latest(db, caller.chat_id, limit + 1, window=True)
+    rows: list[Row] = log.latest(db, caller.chat_id, limit + 1, window=True, asker=caller.person_id)
     for row in [row for row in reversed(rows) if row["id"] != caller.message_id][:limit]:
         if not held.claim(str(row["text"])):
             line = message_line(row, names, line_tokens)

@@ -88,7 +88,8 @@ class General:
 
     def serves(self, platform: str, chat: str, name: str = "") -> bool:
         """Anyone can give a group any name, so a name alone excludes a chat but never admits one."""
-        ids = {chat, f"{platform}:{chat}"}
+        whole = chat.partition("#")[0]  # the guild of a channel, or the group of a topic
+        ids = {chat, f"{platform}:{chat}", whole, f"{platform}:{whole}"}
         listed = not self.only_chats or not ids.isdisjoint(_listed(self.only_chats))
         return listed and {*ids, name}.isdisjoint(_listed(self.excluded_chats))
 
