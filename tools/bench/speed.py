@@ -27,8 +27,8 @@ from modules.recall import vectors
 from modules.recall.recall import Ask
 
 from ..fake_chat import FakeChat
-from .baselines import fuse, jieba_words
 from .data import Json, read_sets
+from .recall.baselines import fuse, jieba_words
 from .recall.embeddings import Embeddings
 from .recall.replay import replayed
 
