@@ -41,23 +41,33 @@ _SHIFTS = {
     "前": -2, "去": -1, "昨": -1, "今": 0, "明": 1,
 }  # fmt: skip
 # Hours of the day; an evening runs on past midnight.
-_PARTS = {
+DAY_PARTS = {
     "凌晨": (0, 6), "上午": (5, 12), "早上": (5, 12), "早晨": (5, 12), "早": (5, 12), "中午": (11, 14),
     "下午": (12, 19), "傍晚": (16, 20), "晚上": (18, 29), "夜里": (18, 29), "晚": (18, 29), "夜": (18, 29),
     "morning": (5, 12), "afternoon": (12, 19), "evening": (18, 29), "night": (18, 29),
 }  # fmt: skip
-_PART = regex.compile(r"\s?(" + "|".join(part for part in _PARTS if len(part) > 1) + ")", regex.I)
+_PART = regex.compile(
+    r"\s?(" + "|".join(part for part in DAY_PARTS if len(part) > 1) + ")", regex.I
+)
+_PLACES = {"十": 10, "百": 100, "千": 1000}
 _UNIT_DAYS = {"天": 1, "day": 1, "周": 7, "星期": 7, "礼拜": 7, "week": 7, "个月": 30, "month": 30}
 
 
-def _number(text: str) -> int:
-    if text.isdigit():
+def read_number(text: str) -> int:
+    """From digits, an English word up to ten, or Chinese numerals below ten thousand."""
+    if text.isdecimal():
         return int(text)
     if text.isascii():
         return 1 if text.lower() == "one" else _COUNTS.index(text.lower()) + 1
-    tens, ten, ones = text.replace("两", "二").rpartition("十")
-    digit = "一二三四五六七八九".index
-    return (10 * (digit(tens) + 1) if ten else 0) + (digit(ones) + 1 if ones else 0)
+    total, digit, place = 0, 0, 1
+    for character in text.replace("两", "二").replace("俩", "二"):
+        if unit := _PLACES.get(character):
+            total, digit, place = total + (digit or 1) * unit, 0, unit // 10
+        elif digit:
+            raise ValueError(f"{text} is no single number")
+        elif not (digit := "零一二三四五六七八九".index(character)):
+            place = 1
+    return total + digit * place  # 两百五 is 250
 
 
 def _days(first: datetime, count: int = 1) -> Span:
@@ -65,7 +75,7 @@ def _days(first: datetime, count: int = 1) -> Span:
 
 
 def _hours(day: datetime, part: str) -> Span:
-    first, last = _PARTS[part.lower()]
+    first, last = DAY_PARTS[part.lower()]
     return day + timedelta(hours=first), day + timedelta(hours=last)
 
 
@@ -80,8 +90,8 @@ class _Reader:
         found = match.groupdict()
         name = found["month"].lower()
         spelled = [n for n, month in enumerate(_MONTHS.split(), 1) if month[:3] == name[:3]]
-        month = spelled[0] if spelled else _number(name)
-        day = _number(found.get("day") or "1")
+        month = spelled[0] if spelled else read_number(name)
+        day = read_number(found.get("day") or "1")
         year = self.today.year
         if found.get("year"):
             year = int(found["year"])
@@ -89,12 +99,11 @@ class _Reader:
             year += _SHIFTS[found["shift"]]
         elif self.ahead:
             # A plan that names a day of the last fortnight has begun; it is not next year's.
-            since = self.today - timedelta(14 * bool(found.get("day")))
-            year = since.year + (
-                (month, day if found.get("day") else 31) < (since.month, since.day)
-            )
-        else:
-            year -= (month, day) > (self.today.month, self.today.day)
+            since = self.today - timedelta(14 if found.get("day") else 0)
+            passed = (month, day if found.get("day") else 31) < (since.month, since.day)
+            year = since.year + 1 if passed else since.year
+        elif (month, day) > (self.today.month, self.today.day):
+            year -= 1
         if found.get("day"):
             return _days(self.today.replace(year, month, day))
         return self._months(year * 12 + month - 1)
@@ -129,20 +138,20 @@ class _Reader:
     def month(self, match: Match) -> Span:
         shift = _SHIFTS[match["shift"].lower()]
         start, end = self._months(self.today.year * 12 + self.today.month - 1 + shift)
-        return _days(start.replace(day=_number(match["day"]))) if match["day"] else (start, end)
+        return _days(start.replace(day=read_number(match["day"]))) if match["day"] else (start, end)
 
     def year(self, match: Match) -> Span:
         return self._months((self.today.year + _SHIFTS[match["shift"].lower()]) * 12, 12)
 
     def distance(self, match: Match) -> Span:
-        count = _number(match["count"]) * (-1 if match.groupdict().get("ago") else 1)
+        count = read_number(match["count"]) * (-1 if match.groupdict().get("ago") else 1)
         if (unit := match["unit"].lower()) in ("个月", "month"):
             return self._months(self.today.year * 12 + self.today.month - 1 + count)
         return _days(self.today + timedelta(count * _UNIT_DAYS[unit]))
 
     def lately(self, match: Match) -> Span:
         count = match.groupdict().get("count")
-        days = _number(count) * _UNIT_DAYS[match["unit"].lower()] if count else 3
+        days = read_number(count) * _UNIT_DAYS[match["unit"].lower()] if count else 3
         return _days(self.today - timedelta(days), days + 1)
 
     def just_now(self, match: Match) -> Span:
@@ -243,7 +252,7 @@ def find_dates(
                 read, match = bare[loose.position[0]]
                 with suppress(ValueError):  # 29 February
                     start, end = read(_Reader(fixed.start, not begun), match)
-                    found[at + (not begun)] = replace(loose, start=start, end=end)
+                    found[at if begun else at + 1] = replace(loose, start=start, end=end)
     # In "Friday, 20 February" the weekday only restates the date.
     restating = {
         a if a.relative else b
@@ -289,5 +298,5 @@ def _spell(when: When, *, zh: bool) -> str:
     if length.days > 1:
         return day(start) + ("至" if zh else " to ") + day(when.end - timedelta(1))
     hours = start.hour, start.hour + length.seconds // 3600
-    parts = [part for part in _PARTS if _PARTS[part] == hours and part.isascii() != zh]
+    parts = [part for part in DAY_PARTS if DAY_PARTS[part] == hours and part.isascii() != zh]
     return ("" if zh else " ").join([day(start), *parts[:1]])

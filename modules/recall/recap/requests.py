@@ -1,0 +1,186 @@
+"""Telling whether a message asks for a recap, a report, plans, counts or links."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import chain
+from typing import Literal, cast
+
+import regex
+
+from ...core.clock import DAY
+from ...core.names import Names
+from ...core.text.media import own_words
+from ...core.text.terms import fold, simplified
+from . import phrases
+from .spans import Span, past, read_span
+
+type Kind = Literal["recap", "report", "plans", "top", "mentions", "links"]
+
+LONGEST = 120  # characters; a longer message brings its own material
+SHORT = 40
+SOME_TIME = 30 * DAY  # what "before" covers
+LONGEST_WORD = 30
+_BREAK = regex.compile(r"[,.。!?;~…、\n]+|(?<=\p{Han}) +(?=\p{Han})")
+_APOSTROPHES = regex.compile(r"['’]|(?<=tl)[;:/](?=dr)")
+_MATERIAL = regex.compile(r"(?<!\d):\s*\S.{7}|https?://|《")
+_HANDLE = regex.compile(r"^@\S+\s+")
+_PERIODS = {"周报|week": 7 * DAY, "月报|month": 30 * DAY}
+_FOLLOW_UP = regex.compile(r"^\W*(?:那么?|and|what about|how about)?\s*的?呢?\W*$")
+
+
+@dataclass(frozen=True)
+class Request:
+    kind: Kind
+    span: Span | None = None  # None: the kind's own default
+    people: frozenset[int] = frozenset()  # only what is theirs
+    words: str = ""  # to count, or to look for among links
+    only_birthdays: bool = False
+    of_group: bool = False  # it says that it is about a group
+
+
+def read_request(text: str, asker: int | None, names: Names, now: datetime) -> Request | None:
+    text = _HANDLE.sub("", own_words(text).strip())
+    if len(text) > LONGEST or _MATERIAL.search(fold(text)):
+        return None
+    called = names.called_in(text)
+    text = simplified(fold(text))
+    quoted = phrases.QUOTED.search(text)
+    for name in sorted(chain(*called.values()), key=len, reverse=True):
+        written = regex.escape(simplified(fold(name)))
+        text = regex.sub(
+            rf"@?(?<![a-z]){written}(?:['’]s)?(?![a-z])",
+            "大家" if not name.isascii() else "they",
+            text,
+        )
+    if not (request := _read(text, now)):
+        return None
+    people = set(called)
+    if asker and _of_oneself(text, request.kind):
+        people.add(asker)
+    if request.kind == "mentions" and quoted:
+        request = replace(request, words=quoted[1] or quoted[2])
+    if request.kind == "mentions" and not request.words:
+        if not called:
+            return None
+        # 老周被提了几次: the name is what is counted.
+        request, people = replace(request, words=next(chain(*called.values()))), set()
+    return replace(request, people=frozenset(people), of_group=bool(phrases.GROUP.search(text)))
+
+
+def is_request(text: str) -> bool:
+    """A quick look, for keeping earlier requests out of a recap."""
+    if len(text) > SHORT:
+        return False
+    return bool(phrases.ANY_CUE.search(_APOSTROPHES.sub(" ", text.lower())))
+
+
+def read_follow_up(text: str, before: Request, now: datetime) -> Request | None:
+    """那上周呢: the request before, for another time."""
+    span, rest = read_span(simplified(fold(text)), now, ahead=before.kind == "plans")
+    return replace(before, span=span) if span and _FOLLOW_UP.match(rest) else None
+
+
+def _of_oneself(text: str, kind: Kind) -> bool:
+    """Only the clause that asks counts: 有啥活动，我好请假 is about everyone's plans."""
+    if kind in ("recap", "report", "links"):
+        return bool(phrases.OWN_TALK.search(text))
+    clauses = _BREAK.split(text)
+    if kind == "plans":
+        clauses = [one for one in clauses if phrases.CUES[kind].search(one)] or clauses[:1]
+    return any(phrases.FIRST_PERSON.search(clause) for clause in clauses)
+
+
+def _read(text: str, now: datetime) -> Request | None:
+    span, rest = read_span(text, now)
+    plain = _clauses(rest)
+    for kind, idiom in phrases.IDIOMS.items():
+        if any(map(idiom.search, plain)):
+            return Request(cast(Kind, kind), span)
+    if phrases.NO_REQUEST.search("，".join(plain)):
+        return None
+    if _is_asked(phrases.CUES["top"], plain):
+        return Request("top", span)
+    if (word := _counted_word(plain)) is not None:
+        return Request("mentions", span, words=word)
+    whole = (" " if text.isascii() else "").join(plain)
+    if phrases.LINKS.search(whole) and phrases.ASKS.search(text):
+        return Request("links", span, words=_link_words(plain))
+    if _is_asked(phrases.CUES["report"], plain) or _is_asked(
+        phrases.CUES["report"], _clauses(text)
+    ):
+        lengths = (length for word, length in _PERIODS.items() if regex.search(word, text))
+        length = next(lengths, None)
+        return Request("report", span or (past(int(now.timestamp()), length) if length else None))
+    if plans := _read_plans(text, now):
+        return plans
+    in_chat = phrases.CHAT.search(text) and _is_asked(phrases.CUES_IN_CHAT, plain)
+    if in_chat or _is_asked(phrases.CUES["recap"], plain):
+        if not span and phrases.SOME_TIME_AGO.search(text):
+            span = past(int(now.timestamp()), SOME_TIME)
+        return Request("recap", span)
+    return None
+
+
+def _read_plans(text: str, now: datetime) -> Request | None:
+    span, rest = read_span(text, now, ahead=True)
+    clauses, moment = _clauses(rest), now.timestamp()
+    to_come = span and span.start > moment
+    if _is_asked(phrases.CUES["plans"], clauses) or (
+        to_come and _is_asked(phrases.CUES_AHEAD, clauses)
+    ):
+        # 上周约了什么 tells when the plans were made, not when they are for.
+        span = None if span and span.end <= moment else span
+        return Request("plans", span, only_birthdays=bool(phrases.BIRTHDAYS.search(text)))
+    return None
+
+
+def _clauses(text: str) -> list[str]:
+    parts = _BREAK.split(_APOSTROPHES.sub(" ", text))
+    return [" ".join(part.split()) for part in parts if part.strip()]
+
+
+def _is_asked(cue: regex.Pattern[str], clauses: list[str]) -> bool:
+    """Whether some clause holds the cue, and names no subject besides."""
+    for clause in filter(cue.search, clauses):
+        rest = _without_cues(cue.sub(" ", clause))
+        subject = "".join(phrases.subject_of(rest))
+        # One stray character is no subject.
+        if len(subject) <= 1 and not phrases.OTHER_SUBJECT.search(rest):
+            return True
+    return False
+
+
+def _without_cues(text: str) -> str:
+    for cue in (*phrases.CUES.values(), phrases.CUES_IN_CHAT):
+        text = cue.sub(" ", text)
+    return text
+
+
+def _counted_word(clauses: list[str]) -> str | None:
+    """Empty where nothing but a member's name is left of it."""
+    for clause in clauses:
+        for pattern in phrases.MENTIONS:
+            if found := pattern.search(clause):
+                before = found.groupdict().get("before") or ""
+                if phrases.ELSEWHERE.search(before or clause):
+                    return None
+                word, other = phrases.bare_word(found["word"]), phrases.bare_word(before)
+                if word and phrases.subject_of(other):  # 鲁迅说过几次这话
+                    return None
+                word = (word or other).strip('“”"「」『』')
+                return word if len(word) <= LONGEST_WORD else None
+    return None
+
+
+def _link_words(clauses: list[str]) -> str:
+    """What is said of the thing that was shared."""
+    text = " ".join(clause for clause in clauses if phrases.SHARED.search(clause))
+    kinds = regex.findall("pdf|ppt", text)
+    text = regex.sub(
+        r"分享|推荐|上传|[传转贴甩丢扔找翻张篇]|\b(?:shared?|dropped|uploaded|linked|pasted|find|dig|resend)\b",
+        " ",
+        phrases.SHARED.sub(" ", text),
+    )
+    left = set(phrases.subject_of(text))
+    kept = regex.sub(r"[a-z]+|\p{Han}", lambda word: word[0] if word[0] in left else " ", text)
+    return " ".join([*regex.findall(r"\w+", kept), *kinds])
