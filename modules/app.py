@@ -24,10 +24,12 @@ from .dream.dream import Dream
 from .importing import runs as imports
 from .memory.images import Images
 from .page import Page
+from .proactive.report import DailyReport
 from .proactive.speaker import Speaker
 from .prompt import Composer
 from .recall import index
 from .recall.recall import Recall
+from .recall.recap.turns import Turns
 from .storage import erasure, upkeep
 from .style.learning import Learning
 from .style.review import Review
@@ -57,6 +59,8 @@ class App:
             composer=composer,
             digest=Digest(env, all_sections(env, style)),
             dream=Dream(env),
+            daily_report=DailyReport(env),
+            turns=Turns(env.clock),
             style=style,
             style_review=Review(env),
             speaker=Speaker(env, composer),

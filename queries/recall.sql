@@ -37,27 +37,6 @@ CROSS JOIN entry z ON z.item = 'message' AND z.item_id = (
     ORDER BY sent_at DESC LIMIT 1)
 WHERE s.area = 'memory';
 
--- name: sample
--- A span's memories and messages, of :people if any are given. Steps of the golden ratio keep the
--- sample even, wherever it is cut off.
-WITH chosen (item, id) AS (
-    SELECT * FROM (
-        SELECT 'memory', m.id FROM sight s
-        CROSS JOIN visible_memory m ON s.area = 'memory' AND m.chat_id = s.chat_id
-        WHERE m.said_at >= :span ->> 0 AND m.said_at < :span ->> 1
-          AND (:people = '[]' OR m.subject_id IN (SELECT value FROM json_each(:people)))
-        ORDER BY m.kind <> 'summary', m.id * 40503 % 65536 LIMIT :limit / 20)
-    UNION ALL
-    SELECT * FROM (
-        SELECT 'message', m.id FROM sight s
-        CROSS JOIN visible_message m ON s.area = 'memory' AND m.chat_id = s.chat_id
-        WHERE m.sent_at >= :span ->> 0 AND m.sent_at < :span ->> 1
-          AND (:people = '[]' OR m.person_id IN (SELECT value FROM json_each(:people)))
-        ORDER BY m.id * 40503 % 65536 LIMIT :limit)
-)
-SELECT e.key, e.item, e.item_id, e.person_id, e.said_at, e.traits, e.topics, e.tokens
-FROM chosen CROSS JOIN visible_entry e ON e.item = chosen.item AND e.item_id = chosen.id;
-
 -- name: links
 -- What each of some entries leads to. A summary cites its whole batch, so it leads nowhere.
 WITH lead AS (

@@ -8,9 +8,11 @@ from ..core.db.queries import Db
 from ..core.env import Env
 from ..digest.digest import Digest
 from ..dream.dream import Dream
+from ..proactive.report import DailyReport
 from ..proactive.speaker import Speaker
 from ..prompt import Composer
 from ..recall.recall import Recall
+from ..recall.recap.turns import Turns
 from ..storage import upkeep
 from ..style.learning import Learning
 from ..style.review import Review
@@ -27,6 +29,8 @@ class Parts:
     style: Learning
     style_review: Review
     speaker: Speaker
+    daily_report: DailyReport
+    turns: Turns
 
     def resume(self, db: Db) -> None:
         """Have background work go by the present settings: at the start, and after a change."""
@@ -36,4 +40,5 @@ class Parts:
         self.dream.resume(db)
         self.style_review.resume(db)
         self.speaker.resume(db)
+        self.daily_report.resume(db)
         self.recall.vectors.wake(db)

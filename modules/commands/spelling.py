@@ -22,6 +22,7 @@ VERBS = {
     "mem optin": "继续记录",
     "mem recap": "省流",
     "mem report": "日报",
+    "mem report at": "日报 定时",
     "mem plans": "日程",
     "mem top": "群榜",
     "mem links": "链接",
@@ -79,7 +80,7 @@ def words_of(text: str) -> list[str]:
         return ["style", "approve" if answer[2] == "通过" else "reject", answer[1]]
     root, *rest = text.split() or [""]
     if root in STANDALONE:
-        return [*STANDALONE[root].split(), *rest]
+        root, rest = ROOT, [VERBS[STANDALONE[root]], *rest]
     if root not in ("mem", "memory", ROOT):
         return [root, *rest]
     for length in range(min(len(rest), 3), 0, -1):

@@ -3,10 +3,8 @@
 import math
 
 from ..core.clock import DAY
-from ..core.db.queries import Db
 from . import index
 from .matches import SQL, Scores, best
-from .question import Question
 from .search import Entry, Search
 from .signals import measure
 
@@ -50,7 +48,6 @@ LINK_STEPS = {"reply": 2.0, "quoted": 2.5, "cited": 0.5, "learned": 0.5, "succes
 OVER_STEP = 1.0  # for a memory that no longer holds
 # How far behind the best an entry may stand.
 QUESTION_DEPTH, REMARK_DEPTH = 14.0, 4.0
-SAMPLE = 200  # lines of a span, for a vague question
 
 type Hit = tuple[Entry, float]  # with a score from 0 to 1
 
@@ -74,13 +71,6 @@ def rank(search: Search, now: int) -> list[Hit]:
         for key in best(scores)
         if scores[key] > floor
     ]
-
-
-def sample(db: Db, question: Question) -> list[Hit]:
-    """Lines from all over a question's span, those with no topic last."""
-    rows = SQL.sample.tuples(db, span=question.span, people=question.people, limit=SAMPLE)
-    entries = sorted(map(Entry._make, rows), key=lambda entry: not entry.topics)
-    return [(entry, 1 - number / len(entries)) for number, entry in enumerate(entries)]
 
 
 def _other_times(search: Search) -> list[int]:

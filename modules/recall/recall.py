@@ -17,19 +17,17 @@ from . import graph_recall
 from .excerpt import excerpt
 from .matches import SQL
 from .question import Question, read_question, shorten
-from .ranking import Hit, rank, sample
+from .ranking import Hit, rank
+from .recap import speech
+from .recap.answers import Reader
 from .recent import Held
 from .relevance import REMARK_SHARE, relevance
 from .search import Entry, Search
 from .vectors import Embedded, Vectors
 
 LINE_TOKENS = 400  # a longer message shows only the part that matched
-SAMPLE_LINE_TOKENS = 80
 SMALLEST_BLOCK = 120  # once anything is relevant, there is room for a line or two
-TIME_TOKENS = 4
 RAISED_AT_MOST, RAISED_WITHIN = 2, 6 * HOUR  # of what remarks bring up unasked
-VAGUE_HINT = "[This is an even sample of that time. For details, ask them for a keyword.]"
-EMPTY_SPAN = "[Nothing was logged at that time.]"
 
 type Item = tuple[str, int]  # "message" or "memory", and its id
 
@@ -89,8 +87,8 @@ class Recall:
     def find(self, db: Db, ask: Ask, names: Names, embedded: Embedded | None = None) -> Recalled:
         """Runs on the database thread, as the viewer."""
         question, clock = self.read(ask, names), self._env.clock
-        if question.vague:
-            return self._sample(db, ask, question, names)
+        if told := self._recap(db, ask, question, names):
+            return told
         search = Search(db, question, embedded, ask.known)
         worth = relevance(search)
         if not ask.tokens:
@@ -134,14 +132,22 @@ class Recall:
             if (item, item_id) in rows
         ]
 
-    def _sample(self, db: Db, ask: Ask, question: Question, names: Names) -> Recalled:
-        spread = sample(db, question)
-        hits = [hit for hit in spread if hit[0].item == "memory" or hit[0].item_id not in ask.known]
-        if not spread and ask.tokens >= SMALLEST_BLOCK:
-            return Recalled(lines=[EMPTY_SPAN], relevance=1)
-        found = self._pack(db, ask, question, hits, names, ask.tokens - _size([VAGUE_HINT]))
-        hint = [VAGUE_HINT] if 0 < len(found) < len(hits) else []
-        return Recalled(found, self._lines(found, times=True) + hint, 1)
+    def _recap(self, db: Db, ask: Ask, question: Question, names: Names) -> Recalled | None:
+        """For a message that asks to be caught up: on topics, plans, counts or links."""
+        env = self._env
+        request = (
+            speech.request_in(env, names, ask.text, ask.asker, ask.earlier) if ask.gated else None
+        )
+        if not request and question.vague and question.span:
+            request = speech.recap_of(ask.text, question.span, question.people)
+        if not request:
+            return None
+        if not ask.tokens:
+            return Recalled(relevance=1)
+        reader = Reader(ask.tokens, ask.asker, ask.language, for_model=True)
+        told = speech.for_model(db, env, names, request, reader)
+        found = [Found(*cited, score=1) for cited in told.cited]
+        return Recalled(found, told.lines, relevance=1) if told.lines else None
 
     def _links(
         self, db: Db, ask: Ask, question: Question, names: Names, hits: list[Hit], tokens: int
@@ -157,9 +163,9 @@ class Recall:
             tokens=tokens if hits or not question.asks else ask.tokens // 3,
         )
 
-    def _lines(self, found: list[Found], *, times: bool = False) -> list[str]:
+    def _lines(self, found: list[Found]) -> list[str]:
         ordered = sorted(found, key=lambda one: (one.said_at, one.item == "memory", one.id))
-        return by_day(((one.said_at, one.line) for one in ordered), self._env.clock, times=times)
+        return by_day(((one.said_at, one.line) for one in ordered), self._env.clock)
 
     def _worn_out(self, entry: Entry) -> bool:
         since = self._env.clock.now() - RAISED_WITHIN
@@ -177,7 +183,7 @@ class Recall:
     ) -> list[Found]:
         """Lines, best first, for as long as they fit."""
         clock = self._env.clock
-        longest = min(SAMPLE_LINE_TOKENS if question.vague else LINE_TOKENS, tokens * 2 // 3)
+        longest = min(LINE_TOKENS, tokens * 2 // 3)
         hits = _within(hits, tokens * 1.1, longest)
         rows = _load(db, [(entry.item, entry.item_id) for entry, _ in hits])
         found: list[Found] = []
@@ -197,7 +203,7 @@ class Recall:
                 row = _shortened(row, question.terms, longest)
             one = self._render(entry.item, row, names, score, ask.language)
             day = clock.day(one.said_at)
-            cost = count_tokens(f"{one.line}\n") + TIME_TOKENS * question.vague
+            cost = count_tokens(f"{one.line}\n")
             if day not in days:
                 new_year = bool(days) and all(day[:4] != other[:4] for other in days)
                 cost += (

@@ -5,12 +5,13 @@ from ..core.chats import Caller
 from ..core.language import Refusal
 from ..core.models.answers import Json
 from ..core.text.quoting import storable
-from . import graph, memories, people, proactive, search, style
+from . import counts, graph, memories, people, proactive, search, style
 from .tool import Tool
 
 ALL: list[Tool] = [
     *memories.TOOLS,
     *search.TOOLS,
+    *counts.TOOLS,
     *people.TOOLS,
     *graph.TOOLS,
     *style.TOOLS,

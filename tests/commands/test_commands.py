@@ -102,6 +102,7 @@ def test_without_a_slash_only_a_whole_command_counts(text, is_one):
 async def test_every_command_answers_odd_arguments(chat, command):
     chat.say("lin", "你好")
     for word in ODD_WORDS:
+        chat.clock.advance(minutes=1)  # some are answered once a minute
         for group in ("g1", ""):
             assert await chat.command(ADMIN, f"/{command.name} {word}", group=group)
 

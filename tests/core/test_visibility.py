@@ -122,6 +122,7 @@ async def everything_shown(chat, here, rng):
         for command in commands.ALL:
             if command.name not in ("mem share", "mem optout"):
                 for words in ("", "sesame", str(rng.randint(1, 20)), other, "--all"):
+                    chat.clock.advance(minutes=1)  # some are answered once a minute
                     yield (
                         command.name,
                         await chat.command(here.user, f"/{command.name} {words}", **fields),

@@ -3,10 +3,9 @@
 import random
 
 import pytest
-from tools.bench.remarks import NEVER_DISCUSSED, SMALL_TALK, TOUCHING, each
 
 from modules.core.text.tokens import count_tokens
-from modules.recall.recall import EMPTY_SPAN, VAGUE_HINT
+from tools.bench.recall.remarks import NEVER_DISCUSSED, SMALL_TALK, TOUCHING, each
 
 
 def later(chat, **fields):
@@ -322,7 +321,7 @@ async def test_a_follow_up_moves_to_another_day(chat, week):
 
 
 async def test_an_empty_span_is_said_to_be_empty(chat, week):
-    assert await recalled(chat, "3月1日聊了什么") == EMPTY_SPAN
+    assert await recalled(chat, "3月1日聊了什么") == "[03-01 Sun: nothing was logged.]"
 
 
 @pytest.mark.parametrize("text", ["今天好累", "今天干嘛呢", "what are you doing today?"])
@@ -333,19 +332,6 @@ async def test_a_date_in_small_talk_is_no_time_question(chat, week, text):
 @pytest.mark.parametrize("text", ["我们之前聊过什么", "what did we talk about last time?"])
 async def test_a_question_about_no_time_in_particular_samples_the_last_month(chat, week, text):
     assert initials(await recalled(chat, text)) == "abcdefg"
-
-
-async def test_a_vague_question_gets_an_even_sample_and_a_hint(chat):
-    chat.clock.set("2026-03-03 00:00")
-    for number in range(24 * 30):
-        chat.say("lin", f"remark number {number}")
-        chat.clock.advance(seconds=119)
-    chat.clock.set("2026-03-04 12:00")
-    chat.chatter(35)
-    _, *lines, hint = (await recalled(chat, "昨天聊了什么")).splitlines()
-    hours = [sum(line.startswith(f"{hour:02}:") for line in lines) for hour in range(24)]
-    assert hint == VAGUE_HINT
-    assert min(hours) >= max(hours) / 2 > 0
 
 
 @pytest.mark.parametrize("hidden", ["\u200b", "\u3164", "\ufe0f", "\u2800"])
