@@ -13,7 +13,9 @@ from .stand_in_model import Json
 
 class SharedHost(RealHost):
     def __init__(self, root: Path) -> None:
-        super().__init__(root, host=UNLIMITED)
+        # Tests save its settings more often than a person would.
+        patient = {"dashboard": {"auth_rate_limit": {"max_burst": 1000}}}
+        super().__init__(root, host=UNLIMITED | patient)
         shutil.copytree(Path(__file__).with_name("probe"), self.data / "plugins" / "amber_probe")
         self.new_id = itertools.count(500_000).__next__  # a group or user that no test has used
         self._guests: list[str] = []

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, Protocol
 
+from .clock import LAST_TIME
 from .language import Words
 from .text import secrets
 
 type Kept = dict[str, Any]
 
 IMPRESSION = "{Impression}"  # in a persona; filled in or removed before any model sees it
-INDEFINITELY = 2**40  # the end of a mute that has no set end
+INDEFINITELY = LAST_TIME  # the end of a mute that has no set end
 
 
 class Refused(Exception):

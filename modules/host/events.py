@@ -53,7 +53,7 @@ def to_incoming(event: AstrMessageEvent, wake_prefixes: list[str], now: int) -> 
         external_id=retracted_id(event) or str(traits.message_id(event) or "") or None,
         session=event.unified_msg_origin,
         group_name=_group_name(event),
-        reply_to=str(quote.id if quote else traits.quoted_id(event) or "") or None,
+        reply_to=str(quote.id) if quote else None,
         quoted_text=(_chain_text(event, quote.chain or ()) or quote.message_str or "")
         if quote
         else "",

@@ -65,7 +65,6 @@ class Traits:
     handle: Callable[[Event], str] = _nothing
     message_id: Callable[[Event], Any] = lambda event: getattr(event.message_obj, "message_id", "")
     sent_at: Callable[[Event], Any] = lambda event: getattr(event.message_obj, "timestamp", None)
-    quoted_id: Callable[[Event], Any] = _nothing  # where the adapter drops the quote
     mentions: Callable[[Event], dict[str, str]] = lambda event: {}  # names by id, beyond its Ats
     mends_text: Callable[[Event, str], str] = lambda event, text: text
     writes_ats: bool = True  # False: the text has them already, or they have no names
@@ -195,7 +194,6 @@ TABLE = {
     ),
     "discord": Traits(
         sent_at=lambda event: raw(event, "created_at"),
-        quoted_id=lambda event: raw(event, "reference", "message_id"),
         mentions=_listed_mentions,
         mends_text=_discord_text,
         has_slash=lambda event: event.is_slash_command() or None,

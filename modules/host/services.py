@@ -96,11 +96,10 @@ class AstrBotHost:
         )
 
     async def send(self, session: str, text: str) -> bool:
-        return await is_switched_on(session) and await self._post(session, text)
+        is_open = await self.can_send(session) and await is_switched_on(session)
+        return is_open and await self._post(session, text)
 
     async def _post(self, session: str, text: str) -> bool:
-        if not await self.can_send(session):
-            return False
         adapter = platforms.adapter_of(self._context, session)
         account = self.conversations.accounts.get(session, "")
         with self.onebot.collecting(adapter, account) as receipts:
@@ -117,7 +116,7 @@ class AstrBotHost:
         for admin in self._context.get_config()["admins_id"]:
             for session in self._private_sessions(str(admin)):
                 try:
-                    if await self._post(session, text):
+                    if await self.can_send(session) and await self._post(session, text):
                         told = True
                         break
                 except Exception as error:

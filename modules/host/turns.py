@@ -18,14 +18,16 @@ SHORT = 4  # tokens. A shorter text, such as 好的, must be most of a line and 
 ALIKE = 0.6  # the share of a longer text's pairs of tokens that a passage must have
 
 _MASKS = (secrets.KEY, secrets.IDENTITY, secrets.CARD, secrets.CODE, secrets.PASSWORD)
-_TOKEN = regex.compile(r"(?V1)[\p{Han}\p{Hiragana}\p{Katakana}\p{So}]|[\w--\p{Han}]+")
+_TOKEN = regex.compile(r"(?V1)[\p{Han}\p{Hiragana}\p{Katakana}\p{So}]|[\w'--\p{Han}]+")
 _NOT_SAID = regex.compile("|".join([r"@[^\s()]+\(\w+\)", r"@\S+ ", *map(regex.escape, _MASKS)]))
 CONTEXT_LINE = regex.compile(r"(?m)^\[[^\n]*?/\d\d:\d\d:\d\d\]: (?:⚠️\[DIRECTED AT YOU\])?")
 
 
 def _tokens(text: str) -> Tokens:
     """What both copies of a text have in common: no masks, secrets, mentions or punctuation."""
-    return tuple(_TOKEN.findall(_NOT_SAID.sub(" ", secrets.masked(text)).casefold()))
+    return tuple(
+        _TOKEN.findall(_NOT_SAID.sub(" ", secrets.masked(text)).casefold().replace("’", "'"))
+    )
 
 
 class Unwanted:
@@ -34,7 +36,7 @@ class Unwanted:
     def __init__(self, texts: Sequence[str]) -> None:
         self._whole = {text.strip() for text in texts} - {""}
         self._short: set[Tokens] = set()
-        self._sizes: list[int] = []
+        self._needed: list[float] = []  # pairs in common, for each longer text
         self._having: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         for text in self._whole:
             shared = [found["content"] or "" for found in media.PLACEHOLDER.finditer(text)]
@@ -47,8 +49,8 @@ class Unwanted:
             return
         pairs = set(pairwise(tokens))
         for pair in pairs:
-            self._having[pair].append(len(self._sizes))
-        self._sizes.append(len(pairs))
+            self._having[pair].append(len(self._needed))
+        self._needed.append(min(len(pairs), max(ALIKE * len(pairs), SHORT - 1)))
 
     def is_in(self, text: str) -> bool:
         return any(map(self._is_in_passage, CONTEXT_LINE.split(text)))
@@ -58,7 +60,7 @@ class Unwanted:
             return True
         pairs = set(pairwise(_tokens(passage)))
         shared = Counter(text for pair in pairs for text in self._having.get(pair, ()))
-        if any(count >= ALIKE * self._sizes[text] for text, count in shared.items()):
+        if any(count >= self._needed[text] for text, count in shared.items()):
             return True
         return any(self._is_short_line(_tokens(line)) for line in passage.splitlines())
 

@@ -1,6 +1,9 @@
 """What enters the log, and who is who in it."""
 
+import re
 from dataclasses import replace
+
+import pytest
 
 from tools.fake_chat import ADMIN
 
@@ -112,3 +115,34 @@ async def test_members_forget_only_their_own_memories(chat):
     assert "香菜" in await chat.command("bo", "/mem list")
     assert "已忘掉" in await chat.command("lin", "/mem forget 1")
     assert "香菜" not in await chat.command("bo", "/mem list")
+
+
+@pytest.mark.parametrize("ahead", [20, 3600])
+async def test_recent_lines_alternate_though_the_computers_clock_is_fast(chat, ahead):
+    for number in range(3):
+        await chat.ask("lin", f"问{number}", f"答{number}", sent_at=chat.clock.now() - ahead)
+        chat.clock.advance(seconds=5)
+    given = await chat.ask("lin", "嗯", sent_at=chat.clock.now() - ahead)
+
+    assert re.findall(r"[问答]\d", given.recent) == ["问0", "答0", "问1", "答1", "问2", "答2"]
+
+
+async def test_a_line_delivered_late_moves_none_of_the_bots(chat):
+    await chat.ask("lin", "早", "早呀")
+    answered_at = chat.clock.now()
+    chat.say("bo", "昨晚的消息", sent_at=answered_at - 36000)
+    await chat.settle()
+    assert chat.sql("SELECT sent_at FROM message WHERE person_id IS NULL") == [(answered_at,)]
+
+
+async def test_a_retraction_in_an_excluded_chat_deletes_and_adds_nothing(chat):
+    said = chat.say("lin", "说错了")
+    await chat.restart(general={"excluded_chats": ["g1", "g2"]})
+    chat.app.retract(said)
+    chat.app.retract(chat.message("bo", "", group="g2"))
+    await chat.settle()
+
+    counts = [
+        len(chat.sql(f"SELECT 1 FROM {table}")) for table in ("message", "retraction", "chat")
+    ]
+    assert counts == [0, 0, 1]

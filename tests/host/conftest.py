@@ -3,6 +3,8 @@
 A file that needs other settings has its own `host` fixture: `return shared.reset(plugin=...)`.
 """
 
+import re
+
 import pytest
 
 from tools.shared_host import SharedHost
@@ -21,12 +23,10 @@ def booted(tmp_path_factory):
 def shared(booted):
     """Amber survives its own faults, so a test would not otherwise notice one."""
     yield booted
-    faults = [part for part in booted.log.split("Traceback")[1:] if _is_ambers(part)]
-    assert not faults, faults[0][:4000]
-
-
-def _is_ambers(traceback):
-    return "astrbot_plugin_amber/modules" in traceback.partition("\n[")[0].replace("\\", "/")
+    for record in re.split(r"\[\d\d:\d\d:\d\d\.\d+\]", booted.log):
+        is_ambers = "astrbot_plugin_amber/modules" in record.replace("\\", "/")
+        if "Traceback" in record and is_ambers and "ActionFailed" not in record:  # QQ said no
+            pytest.fail(f"{record[:300]}\n...\n{record[-3000:]}")
 
 
 @pytest.fixture(scope="module")

@@ -22,7 +22,7 @@ def logged(host, group):
     return [text for (text,) in host.sql(query, str(group))]
 
 
-def test_an_old_line_and_its_answer_reach_the_model_after_a_kill(host):
+def test_old_lines_the_nights_job_and_an_openers_count_outlive_a_kill(host):
     then = time.time() - 40 * 86400
     host.say(1, "我对芒果过敏，千万别给我带", 101, name="阿林", at=then)
     host.say(2, "下个月团建去哪里？", 101, name="小波", at=then + 60)
@@ -31,9 +31,19 @@ def test_an_old_line_and_its_answer_reach_the_model_after_a_kill(host):
         host.say(3 + number % 4, f"今日份打卡 {number}", 101, at=then + 86400 + number * 600)
     wait_for(lambda: len(logged(host, 101)) == 303)
 
+    host.configure(proactive={"mute_period": "", "proactive_enabled": True})
+    host.ask(ADMIN, "/iris_reply enable", 107)
+    host.model.chat = lambda request: '{"action": "speak", "message": "周末去哪玩"}'
+    assert host.ask(ADMIN, "/iris_reply initiate", 107) == "周末去哪玩"
+    host.settle()
+    host.model.reset()
+    night = host.sql("SELECT due_at FROM job WHERE name = 'dream'")
+
     host.stop(kill=True)
     host.start()
 
+    assert night and host.sql("SELECT due_at FROM job WHERE name = 'dream'") == night
+    assert "今天 1 次" in host.ask(ADMIN, "/iris_reply status", 107)
     host.ask(2, "阿林对什么过敏来着", 101)
     assert "阿林: 我对芒果过敏，千万别给我带" in host.model.last_reply_request.texts[-1]
     host.ask(2, "团建去哪", 101)
