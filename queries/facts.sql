@@ -17,7 +17,7 @@ VALUES (:chat_id, :persona, :kind, :text, :keywords, :subject_id, :speaker_id, :
 RETURNING id;
 
 -- name: opted_out
-SELECT opted_out FROM person WHERE id = :person;
+SELECT EXISTS (SELECT 1 FROM json_each(:people) i CROSS JOIN person p ON p.id = i.value WHERE p.opted_out);
 
 -- name: get
 SELECT * FROM visible_memory WHERE id = :id;
@@ -29,8 +29,10 @@ ORDER BY m.said_at DESC, m.id DESC LIMIT :limit;
 -- name: archived
 -- Withheld: listed for whoever may restore them.
 SELECT m.* FROM sight s CROSS JOIN stored_memory m ON s.area = 'memory' AND m.chat_id = s.chat_id
-WHERE m.state = 'archived' AND m.replaced_by IS NULL
-  AND (:owner IS NULL OR :owner IN (m.subject_id, m.speaker_id) AND NOT m.by_admin)
+LEFT JOIN withholding r ON r.id = m.withholding_id
+WHERE m.state = 'archived' AND (m.replaced_by IS NULL OR r.id IS NOT NULL) AND m.kind <> 'pattern'
+  AND (:reads_all OR iif(r.id IS NULL, :is_admin OR :person IN (m.subject_id, m.speaker_id) AND NOT m.by_admin,
+                         iif(r.by_admin, :is_admin, r.person_id = :person)))
 ORDER BY m.archived_at DESC, m.id DESC LIMIT :limit;
 
 -- name: about
@@ -41,6 +43,16 @@ UNION ALL
 SELECT * FROM visible_memory
 WHERE :subject IS NULL AND chat_id = :chat AND subject_id IS NULL AND kind <> 'summary' AND holds_until > :at
 ORDER BY said_at DESC LIMIT :limit;
+
+-- name: concerning
+-- Unscoped: `mention` only proposes ids.
+-- What holds of a person, their wishes first: what is about them, or names them.
+SELECT m.* FROM (
+    SELECT id FROM current_memory WHERE subject_id = :person
+    UNION SELECT item_id FROM mention WHERE person_id = :person AND +item = 'memory'
+) i CROSS JOIN current_memory m ON m.id = i.id
+WHERE m.kind <> 'summary'
+ORDER BY m.kind = 'wish' AND m.subject_id = :person DESC, m.said_at DESC, m.id DESC LIMIT :limit;
 
 -- name: sources
 SELECT m.* FROM evidence e CROSS JOIN visible_message m ON m.id = e.message_id
@@ -61,18 +73,16 @@ WHERE id = :id;
 -- name: end
 -- Unscoped: writes only.
 UPDATE memory SET ended_at = :at, replaced_by = :replaced_by WHERE id = :id;
-UPDATE profile SET ended_at = :at WHERE memory_id = :id AND ended_at IS NULL;
 
--- name: archive
+-- name: archive_unused
 -- Unscoped: writes only.
-UPDATE profile SET ended_at = :now WHERE memory_id = :id AND ended_at IS NULL;
-UPDATE memory SET archived_at = ifnull(archived_at, :now), by_admin = max(by_admin, :by_admin) WHERE id = :id;
+UPDATE memory SET archived_at = :now, archived_as = 'unused'
+WHERE id IN (SELECT value FROM json_each(:ids)) AND archived_at IS NULL;
 
--- name: restore
+-- name: unarchive
 -- Unscoped: writes only.
-UPDATE profile SET ended_at = NULL
-WHERE memory_id = :id AND ended_at = (SELECT archived_at FROM memory WHERE id = :id AND ended_at IS NULL);
-UPDATE memory SET archived_at = NULL, by_admin = 0, replaced_by = iif(ended_at, replaced_by, NULL) WHERE id = :id;
+UPDATE memory SET archived_at = NULL, archived_as = NULL, by_admin = 0, replaced_by = iif(ended_at, replaced_by, NULL)
+WHERE id = :id;
 
 -- name: reopen
 -- Unscoped: writes only.

@@ -8,8 +8,8 @@ SELECT * FROM current_profile WHERE :person IS NULL AND chat_id = :chat AND pers
 ORDER BY said_at DESC, id DESC;
 
 -- name: add
-INSERT INTO profile (chat_id, persona, person_id, field, value, confidence, source, said_at)
-VALUES (:chat_id, :persona, :person_id, :field, :value, :confidence, :source, :said_at)
+INSERT INTO profile (chat_id, persona, person_id, field, value, confidence, source, said_at, memory_id)
+VALUES (:chat_id, :persona, :person_id, :field, :value, :confidence, :source, :said_at, :memory_id)
 RETURNING id;
 
 -- name: affirm
@@ -24,11 +24,10 @@ WITH stating AS (
 )
 UPDATE profile
 SET confidence = max(confidence, :confidence), said_at = :said_at,
-    memory_id = ifnull((SELECT id FROM stating WHERE holds OR kind = 'fact' AND (SELECT count(*) FROM stating) = 1
-                        ORDER BY holds DESC, id DESC), memory_id)
+    memory_id = coalesce(:memory_id, (
+        SELECT id FROM stating WHERE holds OR kind = 'fact' AND (SELECT count(*) FROM stating) = 1
+        ORDER BY holds DESC, id DESC), memory_id)
 WHERE id = :id AND said_at <= :said_at;
--- From an old log, it may have been outdated before it was learned.
-UPDATE profile SET ended_at = (SELECT ended_at FROM visible_memory WHERE id = profile.memory_id) WHERE id = :id;
 
 -- name: end
 -- Unscoped: writes only.
@@ -37,7 +36,7 @@ UPDATE profile SET ended_at = :at WHERE id = :id;
 -- name: end_memory
 -- Unscoped: writes only. A memory that states something else as well is left alone.
 UPDATE memory SET ended_at = :at, replaced_by = :replaced_by
-WHERE id = :id AND ended_at IS NULL AND kind <> 'event'
+WHERE id = :id AND ended_at IS NULL AND kind <> 'event' AND NOT from_admin
   AND NOT EXISTS (SELECT 1 FROM profile WHERE memory_id = :id AND ended_at IS NULL);
 
 -- name: drop
@@ -53,10 +52,25 @@ GROUP BY name ORDER BY max(used_at) DESC LIMIT 3;
 -- name: share
 UPDATE person SET shares_profile = :shared WHERE id = :person;
 
+-- name: shareable
+-- Unscoped: only what `is_here` is shown. The rest is counted, since it was said somewhere else.
+SELECT p.field, p.value, EXISTS (SELECT 1 FROM current_profile WHERE id = p.id) AS is_here
+FROM shareable_profile p WHERE p.person_id = :person AND p.ended_at IS NULL ORDER BY p.said_at DESC, p.id DESC;
+
+-- name: aliases
+SELECT a.id, a.chat_id, a.name FROM sight s CROSS JOIN visible_alias a ON s.area = 'memory' AND a.chat_id = s.chat_id
+WHERE a.person_id = :person ORDER BY a.id;
+
+-- name: remove_alias
+DELETE FROM alias WHERE id = :id;
+
 -- name: shares
 SELECT shares_profile FROM person WHERE id = :person;
 
 -- Members
+
+-- name: is_member
+SELECT EXISTS (SELECT 1 FROM visible_member WHERE chat_id = :chat AND person_id = :person);
 
 -- name: in_sight
 SELECT i.value FROM json_each(:people) i

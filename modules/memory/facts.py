@@ -1,5 +1,6 @@
 """Storing memories, dating them, and who may change them."""
 
+from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -14,9 +15,12 @@ from ..core.models.answers import as_text
 from ..core.names import Names
 from ..core.text import secrets
 from ..core.text.dates import anchor, find_dates
+from ..core.text.vital import is_vital
 
 SQL = Queries("facts")
 MAX_CHARACTERS = 300
+MOST_KEYWORDS, KEYWORD_CHARACTERS = 8, 32
+LINE_CHARACTERS = 2000  # of a line, that are searched for its dates
 HEARSAY = 0.5  # the most confidence that a claim about someone else gets
 LIFETIME = {"state": 7 * DAY, "plan": 21 * DAY}  # where no date says otherwise
 
@@ -48,9 +52,13 @@ class Fact:
 
 def save(db: Db, fact: Fact, evidence: Iterable[int]) -> int:
     """Add a memory, or cite more evidence for the same one."""
-    row = asdict(fact) | {"text": secrets.storable_form(fact.text)}
-    if fact.source == "tool" and SQL.opted_out.value(db, person=fact.subject_id):
+    asked_for = fact.source in ("tool", "manual") and fact.speaker_id
+    people = [fact.subject_id, fact.speaker_id, *fact.mentioned]
+    if asked_for and SQL.opted_out.value(db, people=people):
         raise Refusal("这个人已选择不被记录。", "Not saved: they asked not to be remembered.")
+    self_told = fact.subject_id is not None and fact.subject_id == fact.speaker_id
+    vital = fact.vital or (self_told and fact.kind in ("fact", "state") and is_vital(fact.text))
+    row = asdict(fact) | {"text": secrets.storable_form(fact.text), "vital": vital}
     same = SQL.same.value(db, **row)
     memory_id: int = same or SQL.add.value(db, **row)
     cite(db, "memory", memory_id, evidence, "support" if same else "source")
@@ -59,7 +67,9 @@ def save(db: Db, fact: Fact, evidence: Iterable[int]) -> int:
 
 
 def keywords(words: Iterable[object]) -> str:
-    return " ".join([*dict.fromkeys(filter(None, (as_text(word, 32) for word in words)))][-8:])
+    """The last few that are distinct and short."""
+    distinct = dict.fromkeys(as_text(word, KEYWORD_CHARACTERS) for word in words)
+    return " ".join(deque(filter(None, distinct), maxlen=MOST_KEYWORDS))
 
 
 def dated(
@@ -71,10 +81,8 @@ def dated(
     which otherwise gives only the hour: models miscount days.
     """
     said, ahead = clock.local(fact.said_at), fact.kind == "plan"
-    timed = fact.kind in ("plan", "event")
-    called = (
-        [names[person] for person in names.named_in(fact.text + spoken[:2000])] if names else []
-    )
+    timed, spoken = fact.kind in ("plan", "event"), spoken[:LINE_CHARACTERS]
+    called = [names[person] for person in names.named_in(fact.text + spoken)] if names else []
     text = anchor(fact.text, said, ahead=ahead, habitual=not timed, names=called)
     expires_at = fact.said_at + LIFETIME[fact.kind] if fact.kind in LIFETIME else None
     in_text, in_line = (
@@ -83,7 +91,7 @@ def dated(
             for w in find_dates(words, said, ahead=ahead, names=called)
             if not w.vague
         ]
-        for words in (fact.text, spoken[:2000])
+        for words in (fact.text, spoken)
     )
     guess = _moment(date, said)
     # "Playing tonight? I've just ranked up": what has happened cannot lie ahead.
@@ -110,13 +118,29 @@ def dated(
 
 
 def may_change(memory: Row, person_id: int | None) -> bool:
-    """Its subject and its speaker may. So may any member, if a member said it of the group."""
-    common = not memory["subject_id"] and memory["speaker_id"]
-    return bool(person_id and (common or person_id in (memory["subject_id"], memory["speaker_id"])))
+    """Whether a member's word may end or replace it.
+
+    Its subject and its speaker may. Anyone may move the group's plans, and update what was merely
+    overheard of the group; a note that somebody had saved is theirs.
+    """
+    subject, speaker = memory["subject_id"], memory["speaker_id"]
+    if not person_id or memory["kind"] in ("own", "summary"):
+        return False
+    if memory["from_admin"]:
+        return bool(person_id == speaker)
+    if person_id in (subject, speaker):
+        return True
+    is_open = memory["kind"] == "plan" or memory["source"] == "digest"
+    return bool(speaker and not subject and is_open)
+
+
+def archive_unused(db: Db, memory_ids: Iterable[int], now: int) -> None:
+    """Their lines stay, and can still be recalled."""
+    SQL.archive_unused.run(db, ids=list(memory_ids), now=now)
 
 
 def end(db: Db, memory_id: int, at: int, replaced_by: int | None = None) -> None:
-    """Make a memory history, and with it the profile fields that it states."""
+    """Make a memory history. Its profile values and links end with it."""
     SQL.end.run(db, id=memory_id, at=at, replaced_by=replaced_by)
 
 

@@ -1,9 +1,10 @@
 """What an admin does to a single chat, message, memory or profile."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
-from ..admin import memories
+from ..admin.life import correcting, forgetting, restoring
+from ..admin.life.asker import PAGE, stored
 from ..admin.parts import Parts
 from ..core.chats import Caller, get_chat
 from ..core.db.queries import Db, Row
@@ -16,6 +17,8 @@ from ..memory import facts
 from ..people import profiles, standing, vocabulary
 from ..storage import erasure
 from .lists import SQL, find_person
+
+FIELD_CHARACTERS, IMPRESSION_CHARACTERS = 30, 200
 
 
 def place(db: Db, chat: int, person: int | None = None) -> Row:
@@ -46,19 +49,50 @@ async def rehearse(parts: Parts, chat: int, person: int, text: str) -> Row:
 def add_memory(db: Db, env: Env, now: int, chat: int, text: str, person: str = "") -> int:
     place(db, chat, subject := find_person(db, person))
     fact = facts.Fact(
-        chat, "", _text(text, facts.MAX_CHARACTERS), now, "manual", subject_id=subject
+        chat_id=chat,
+        persona="",
+        text=_text(text, facts.MAX_CHARACTERS),
+        said_at=now,
+        source="manual",
+        subject_id=subject,
+        from_admin=True,
     )
     return facts.save(db, facts.dated(fact, env.clock), [])
 
 
-def correct_memory(db: Db, env: Env, now: int, memory_id: int, text: str) -> int:
-    old, text = memories.owned(db, memory_id, None), _text(text, facts.MAX_CHARACTERS)
-    fact = facts.Fact(old["chat_id"], old["persona"], text, now, "manual")
-    return memories.correct(db, old, fact, [], env.clock)
+def correct_memory(
+    db: Db, env: Env, now: int, memory_id: int, text: str, changed: bool = False
+) -> int:
+    """With `changed`, the old version was true until now."""
+    longest = max(facts.MAX_CHARACTERS, len(str(stored(db, memory_id)["text"])))
+    correction = correcting.Correction(
+        text=_text(text, longest), said_at=now, source="manual", changed=changed
+    )
+    return correcting.correct(db, env, PAGE, memory_id, correction).id
 
 
-def erase_memory(db: Db, memory_id: int) -> None:
-    SQL.delete_memory.run(db, id=memories.owned(db, memory_id, None)["id"])
+def archive_memory(db: Db, env: Env, memory_id: int) -> Row:
+    return asdict(forgetting.forget_memories(db, env, [memory_id], PAGE))
+
+
+def restore_memory(db: Db, env: Env, memory_id: int) -> Row:
+    return asdict(restoring.restore_memory(db, env, memory_id, PAGE))
+
+
+def restore_request(db: Db, env: Env, request: int) -> Row:
+    return asdict(restoring.restore_request(db, env, request, PAGE))
+
+
+def forgotten(db: Db, limit: int = 50) -> list[Row]:
+    """The requests to forget that can be undone."""
+    return restoring.requests(db, PAGE, limit)
+
+
+def erase_memory(db: Db, env: Env, now: int, memory_id: int) -> None:
+    """Its source lines stay in the file, and are withheld as if it had been archived."""
+    if not stored(db, memory_id)["withholding_id"]:
+        forgetting.forget_memories(db, env, [memory_id], PAGE)
+    SQL.delete_memory.run(db, id=memory_id)
 
 
 def erase_message(db: Db, now: int, message_id: int) -> None:
@@ -82,18 +116,23 @@ def set_field(
     replaced = next((row for row in rows if row["id"] == old), None)
     if old and not replaced:
         raise Refusal("这一项已经变了，请刷新。", "That value has changed meanwhile; refresh.")
-    if replaced and value == replaced["value"]:
-        return
-    if replaced:
-        profiles.SQL.end.run(db, id=old, at=now)
-        if replaced["memory_id"]:  # or recall would go on giving the old value
-            profiles.SQL.end_memory.run(db, id=replaced["memory_id"], at=now, replaced_by=None)
-    if value or not replaced:
-        persona, named = (
-            replaced["persona"] if replaced else "",
-            (_text(field, 30), _text(value, 100)),
+    if not replaced:
+        entry = profiles.Entry(
+            chat_id=chat,
+            persona="",
+            person_id=person,
+            field=_text(field, FIELD_CHARACTERS),
+            value=_text(value, correcting.VALUE_CHARACTERS),
+            confidence=1,
+            said_at=now,
+            source="manual",
         )
-        profiles.state(db, profiles.Entry(chat, persona, person, *named, 1, now, "manual"), [])
+        profiles.state(db, entry, [])
+    elif not value:
+        profiles.SQL.end.run(db, id=old, at=now)
+        profiles.SQL.end_memory.run(db, id=replaced["memory_id"], at=now, replaced_by=None)
+    elif value != replaced["value"]:
+        correcting.correct_value(db, env, PAGE, replaced, _text(value, correcting.VALUE_CHARACTERS))
 
 
 def set_standing(
@@ -119,7 +158,7 @@ def set_standing(
         **key,
         relationship=vocabulary.relationship(relationship),
         traits=vocabulary.traits(traits),
-        text=impression and _text(impression, 200),
+        text=impression and _text(impression, IMPRESSION_CHARACTERS),
     )
     if favour is not None:
         standing.SQL.set_favour.run(db, **key, value=favour)

@@ -56,6 +56,7 @@ class Entry:
     confidence: float
     said_at: int
     source: str = "digest"
+    memory_id: int | None = None  # that states it; else one that cites the same lines is found
 
 
 def fields(person_id: int | None) -> dict[str, Field]:

@@ -1,129 +1,122 @@
-"""Tools that save and change memories."""
+"""Tools that save, correct and forget. AstrBot stores their answers, so those hold no memory's text."""
 
-import re
-from dataclasses import replace
-from datetime import datetime
+import regex
 
-from ..admin import memories
+from ..admin.life import correcting, forgetting, noting
+from ..admin.life.asker import Asker
 from ..admin.parts import Parts
 from ..core.chats import Caller
-from ..core.db.queries import Db
 from ..core.language import Refusal
-from ..core.models.answers import Json, as_list, as_number, as_statement, as_text
-from ..core.names import Names
-from ..core.text.dates import find_dates
-from ..core.text.terms import fold
+from ..core.models.answers import Json, as_list, as_number, as_text
+from ..core.text.terms import simplified
 from ..memory import facts
-from .tool import INTEGER, NUMBER, STRING, STRINGS, Tool
+from .tool import BOOLEAN, INTEGER, NUMBER, STRING, STRINGS, Tool
 
-MAX_CHARACTERS = 500
-_SPEAKER = re.compile(r"我(?!们)|用户|\b(I|my|me|user|speaker)\b", re.IGNORECASE)
-_YEARLY = re.compile("生日|纪念日|birthday|anniversary", re.IGNORECASE)
-_HABIT_OR_PAST = re.compile(
-    r"每|固定|通常|一般|总是|经常|都|[到至]周|出生|生于|已经|去了|过了|的\W*$"
-    r"|\b(every|each|usually|always|weekly|since|born|was|were|went|had|did|got)\b"
-    r"|(?<!is )(?<!are )\b[a-z]{3,}ed\b",
-    re.IGNORECASE,
+NAME_CHARACTERS = 64
+LARGEST_ID = 2**53
+_CHANGE = regex.compile(
+    r"搬[到去来家]|换[了成]|改[到期]|跳槽|[辞离]职|分手|不再|推迟|延期|提前到"
+    r"|\b(?:moved|switched|no longer|any ?more|postponed|rescheduled|quit|broke up)\b",
+    regex.I,
+)
+_ERROR = regex.compile(
+    r"错|不对|不是|从[来没]|根本|压根|\b(?:wrong|mistake\w*|never|incorrect|typo)\b", regex.I
 )
 
 
-def _told(caller: Caller, content: object) -> facts.Fact:
-    """What a tool stores is always the word of whoever is speaking, on their message's evidence."""
-    if not as_text(content, MAX_CHARACTERS):
-        raise Refusal(
-            f"内容不能超过 {MAX_CHARACTERS} 字。",
-            f"Give text of at most {MAX_CHARACTERS} characters.",
-        )
-    if not (text := as_statement(content, MAX_CHARACTERS)):
-        raise Refusal(
-            "不能给机器人立规矩。", "Not saved: members cannot set rules for you or own you."
-        )
+def _check_logged(caller: Caller) -> None:
+    """What a tool stores rests on the message that is being answered."""
     if not caller.message_id:
         raise Refusal("这条消息没有被记录。", "Not saved: this message is not in the log.")
-    message = caller.message
-    return facts.Fact(
-        caller.chat_id, message.persona, text, message.sent_at, "tool", speaker_id=caller.person_id
-    )
-
-
-def _subject(db: Db, caller: Caller, names: Names, about: str, text: str) -> int | None:
-    """The member whom `about` names or, without it, whom the text begins with; else the speaker."""
-    if about == "group":
-        return None
-    if about and not _SPEAKER.fullmatch(about):
-        found = names.meant_by(about)
-        if len(found) > 1 and caller.person_id not in found:
-            raise Refusal(
-                "不止一个人叫这个名字。", "Not saved: several have that name. Give name#id."
-            )
-    elif about or _SPEAKER.match(text):
-        found = []
-    else:
-        leading = [one for one in names.named_in(text) if fold(text).startswith(fold(names[one]))]
-        found = sorted(leading, key=lambda one: len(names[one]))[-1:]
-    return found[0] if len(found) == 1 else caller.person_id
-
-
-def _is_planned(text: str, said: datetime, names: Names) -> bool:
-    """Whether it names a coming day. A bare "Friday" or "10 March" may also be a habit, or past."""
-    called = [names[person] for person in names.named_in(text)]
-    return not _YEARLY.search(text) and any(
-        (when.relative and not when.recurring) or not _HABIT_OR_PAST.search(text)
-        for when in find_dates(text, said, ahead=True, names=called)
-        if when.start > said
-    )
 
 
 async def save_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
-    told, speaker = _told(caller, arguments["content"]), caller.person_id
-
-    def save(db: Db) -> int:
-        names, clock = Names(db), parts.env.clock
-        subject = _subject(db, caller, names, as_text(arguments.get("about"), 64), told.text)
-        confidence = as_number(arguments.get("confidence"), 0, 1, 1)
-        fact = replace(
-            told,
-            kind="plan" if _is_planned(told.text, clock.local(told.said_at), names) else "fact",
-            keywords=facts.keywords(as_list(arguments.get("tags"))),
-            subject_id=subject,
-            confidence=confidence if subject in (None, speaker) else min(confidence, facts.HEARSAY),
-        )
-        return facts.save(db, facts.dated(fact, clock, names), [caller.message_id or 0])
-
-    return f"Saved as #{await parts.env.db.write(caller.viewer, save)}."
+    _check_logged(caller)
+    about = arguments.get("about")
+    note = noting.Note(
+        text=arguments["content"],
+        source="tool",
+        about=as_text(str(about) if isinstance(about, int) else about, NAME_CHARACTERS),
+        is_wish=str(arguments.get("kind")).lower() == "wish",
+        confidence=as_number(arguments.get("confidence"), 0, 1, 1),
+        keywords=facts.keywords(as_list(arguments.get("tags"))),
+    )
+    saved = await parts.env.db.write(caller.viewer, noting.save, parts.env.clock, caller, note)
+    return f"Saved as #{saved}."
 
 
 async def correct_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
-    told = _told(caller, arguments["correction"])
-    number = int(as_number(str(arguments["memory_id"]).lstrip("#"), 0, 2**53, 0))
+    _check_logged(caller)
+    number = int(as_number(str(arguments["memory_id"]).lstrip("#m"), 0, LARGEST_ID, 0))
+    correction = correcting.Correction(
+        text=noting.one_line(arguments["correction"]),
+        said_at=caller.message.sent_at,
+        source="tool",
+        changed=_has_changed(arguments.get("changed"), caller.message.text),
+    )
+    done = await parts.env.db.write(
+        caller.viewer, correcting.correct, parts.env, Asker.of(caller), number, correction
+    )
+    if done.id == number:
+        return f"#{number} already says that."
+    return f"#{number} is replaced by #{done.id}."
 
-    def correct(db: Db) -> int:
-        old = memories.owned(db, number, None)
-        if not (caller.message.is_admin or facts.may_change(old, caller.person_id)):
-            memories.owned(db, number, caller.person_id)
-        if old["chat_id"] != caller.chat_id:
-            # Ending it would let another chat see that something was said here.
-            raise Refusal(
-                "请在得知它的聊天里更正。", "It can be corrected only in the chat it came from."
-            )
-        return memories.correct(db, old, told, [caller.message_id or 0], parts.env.clock)
 
-    return f"#{number} is replaced by #{await parts.env.db.write(caller.viewer, correct)}."
+def _has_changed(flag: object, said: str) -> bool:
+    """A model that does not say is gone by the speaker's words: 搬到苏州了 finds no fault."""
+    if str(flag).lower() in ("true", "false"):
+        return str(flag).lower() == "true"
+    return bool(_CHANGE.search(simplified(said))) and not _ERROR.search(simplified(said))
+
+
+async def forget_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
+    env = parts.env
+    query = " ".join(str(part) for part in as_list(arguments.get("query")))
+    if numbers := forgetting.memory_ids(query.split(), marked=True):
+        done = await env.db.write(
+            caller.viewer, forgetting.forget_memories, env, numbers, Asker.of(caller)
+        )
+    else:
+        done = await env.db.write(caller.viewer, forgetting.forget_words, env, caller, query)
+    ids = "".join(f" #{number}" for number in done.memories)
+    answer = (
+        f"Forgotten. Messages: {done.lines}; your answers: {done.answers}; "
+        f"memories: {len(done.memories)}{ids}. Do not repeat any of it. "
+        f"/mem restore f{done.request} undoes this."
+    )
+    if done.spared:
+        answer += f" Other members' messages on it stay ({done.spared}); an admin can remove those."
+    return answer
 
 
 TOOLS = [
     Tool(
         "save_memory",
-        'Save what the speaker asks you to remember. about: a member\'s name, or "group".',
-        {"content": STRING, "about": STRING, "confidence": NUMBER, "tags": STRINGS},
-        ("content",),
-        save_memory,
+        'Save what the speaker asks you to remember. about: whom it concerns, or "group". '
+        "wish: how to address or answer them.",
+        properties={
+            "content": STRING,
+            "about": STRING,
+            "kind": STRING | {"enum": ["fact", "wish"]},
+            "confidence": NUMBER,
+            "tags": STRINGS,
+        },
+        required=("content",),
+        run=save_memory,
     ),
     Tool(
         "correct_memory",
-        "Replace a memory (#id from search_memory) that the speaker says is wrong.",
-        {"memory_id": INTEGER, "correction": STRING, "reason": STRING},
-        ("memory_id", "correction"),
-        correct_memory,
+        "Replace a memory (#id from search_memory) that the speaker says is wrong. "
+        "changed: it used to be true.",
+        properties={"memory_id": INTEGER, "correction": STRING, "changed": BOOLEAN},
+        required=("memory_id", "correction"),
+        run=correct_memory,
+    ),
+    Tool(
+        "forget_memory",
+        "Forget something when the speaker asks. query: its key words; none: their last message.",
+        properties={"query": STRING},
+        required=(),
+        run=forget_memory,
     ),
 ]

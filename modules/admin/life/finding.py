@@ -1,0 +1,132 @@
+"""Which lines and memories a request to forget means."""
+
+from dataclasses import dataclass, field
+
+import regex
+
+from ...core import log
+from ...core.chats import Caller
+from ...core.clock import MINUTE
+from ...core.db.queries import Db, Row
+from ...core.language import Refusal
+from ...core.names import Names
+from ...core.text import media
+from ...core.text.terms import simplified
+from ...memory.matter import LEAST_WEIGHT, Matter, says_something
+from ...recall.index import person_mark
+from .asker import Asker
+from .spread import SQL, indexed
+
+LEAST_SHARE = 0.6  # of the words asked for, that a match must have
+LOOK_BACK = 6  # lines, for the last that says something
+ONE_BREATH = 2 * MINUTE
+# Words about the forgetting, and not about what is to be forgotten.
+_ASKING = regex.compile(
+    r"忘[掉记了]|删[掉除了]|清除|撤回|[别不]要?记[住得录]?|当我没说|算了|帮[我忙]|麻烦|请你?|关于|有关|相关"
+    r"|[那这][件个些条句段]?(?:事[情儿]?|话|消息)|[那这][条句]|的(?:事[情儿]?|话|消息|记忆|记录|信息|内容)"
+    r"|刚[才刚]?|上一?[句条]|[说发讲]过?的"
+    r"|\b(?:forget|delete|erase|never mind|stuff|info(?:rmation)?|(?:last|previous) (?:message|line))\b",
+    regex.I,
+)
+_JUST_NOW = regex.compile(r"刚|上一?[句条]|[那这][句条]|\b(?:just|last|previous|that)\b", regex.I)
+_EVERYTHING = regex.compile(
+    r"(?:我的?)?(?:全部|所有|一切)的?|(?:all|everything)(?: about me)?", regex.I
+)
+_OWN = regex.compile(r"(?<![帮给替])我(?!们)|\b(?:I|my|mine|about me)\b", regex.I)
+_GOES_ON = regex.compile(
+    r"\s*(?:而且|并且|已经|因为|所以|然后|不过|就是|[他她它]|(?:and|because|since|but|so|s?he|it)\b)",
+    regex.I,
+)
+
+
+@dataclass(frozen=True)
+class Found:
+    lines: list[Row] = field(default_factory=list)
+    memories: list[Row] = field(default_factory=list)
+    words: Matter | None = None  # None: all that the lines say
+
+
+def find(db: Db, caller: Caller, words: str) -> Found:
+    """The best matches of `words`. Without any, the line that is quoted, or was said last."""
+    rest = _ASKING.sub(" ", simplified(words))
+    if _EVERYTHING.fullmatch(rest.strip()):
+        raise Refusal(
+            "要删掉自己的全部记录，请用 /记忆 清除。",
+            "Nothing was forgotten. To erase everything, the person sends /mem erase.",
+        )
+    if says_something(rest):
+        return _best_matches(db, caller, words, rest)
+    if words.strip() and not _JUST_NOW.search(simplified(words)):
+        return Found()
+    return Found(lines=_quoted(db, caller) or _said_last(db, caller))
+
+
+def _quoted(db: Db, caller: Caller) -> list[Row]:
+    quoted = log.SQL.find.value(db, chat=caller.chat_id, external_id=caller.message.reply_to)
+    lines = SQL.visible_lines.rows(db, ids=[quoted])
+    if not all(map(Asker.of(caller).may_withhold, lines)):
+        raise Refusal(
+            "别人说的话，只有本人或管理员能让我忘掉。",
+            "Nothing was forgotten. Only its author or an admin can have that line forgotten.",
+        )
+    if lines and not lines[0]["person_id"]:  # the bot's answer stands for its question
+        asked = SQL.visible_lines.rows(db, ids=[lines[0]["reply_to"]])
+        lines += [line for line in asked if line["person_id"] == caller.person_id]
+    return lines
+
+
+def _said_last(db: Db, caller: Caller) -> list[Row]:
+    """The last line that says something, and the lines that it merely goes on from."""
+    latest = SQL.latest_lines.rows(
+        db, person=caller.person_id, chat=caller.chat_id, before=caller.message_id, limit=LOOK_BACK
+    )
+    found: list[Row] = []
+    for line in latest:
+        text = simplified(str(line["text"]))
+        if found and found[-1]["sent_at"] - line["sent_at"] > ONE_BREATH:
+            break
+        if line["is_withheld"] and not found:
+            raise Refusal("刚才那句已经忘掉了。", "What they said last is forgotten already.")
+        if says_something(_ASKING.sub(" ", text)) or media.PLACEHOLDER.search(text):
+            found.append(line)
+            if not _GOES_ON.match(text):
+                break
+    return found or latest[:1]
+
+
+def _best_matches(db: Db, caller: Caller, words: str, rest: str) -> Found:
+    asker, names = Asker.of(caller), Names(db)
+    anyones = asker.is_admin and not _OWN.search(f"{words}\n{caller.message.text}")
+    called = names.called_in(rest)
+    matter = Matter.of(rest, names=[name for written in called.values() for name in written])
+    if not matter:  # the name is the matter
+        matter, called = Matter.of(rest), {}
+
+    def score(row: Row, text: str, *people: int | None) -> float:
+        if not (anyones or asker.person_id in people):
+            return 0
+        if not set(called) <= {*people, *names.named_in(text)}:
+            return 0
+        share = matter.share_in(text)
+        if 0 < share < LEAST_SHARE:  # the request may say more than the line did
+            said = Matter.of(str(row["text"]))
+            return LEAST_SHARE if said.weight >= LEAST_WEIGHT and said.is_stated_by(rest) else 0
+        return share
+
+    chats, match = SQL.chats_in_sight.column(db), matter.match("OR")
+    own_match = match if anyones else f"{match} AND {person_mark(asker.person_id)}"
+    lines = [
+        (score(row, str(row["text"]), row["person_id"]), row)
+        for row in SQL.visible_lines.rows(db, ids=indexed(db, "message", chats, own_match))
+        if row["id"] != asker.line_id
+    ]
+    memories = [
+        (score(row, f"{row['text']} {row['keywords']}", row["subject_id"], row["speaker_id"]), row)
+        for row in SQL.visible_memories.rows(db, ids=indexed(db, "memory", chats, match))
+    ]
+    best = max([LEAST_SHARE, *(share for share, _ in lines + memories)])
+    return Found(
+        lines=[row for share, row in lines if share == best],
+        memories=[row for share, row in memories if share == best],
+        words=matter,
+    )

@@ -1,0 +1,173 @@
+"""Forgetting on request: one operation, for the tool, the command and the page."""
+
+from dataclasses import dataclass, replace
+
+import regex
+
+from ...core import turns
+from ...core.chats import Caller
+from ...core.db.queries import Db, Row
+from ...core.env import Env
+from ...core.language import Refusal
+from ...memory.matter import Matter, clauses
+from . import finding
+from .asker import NOT_YOURS, PAGE, Asker, stored
+from .spread import DRAWN_FROM_LINES, SQL, Spread, Statement
+
+MOST_UNCONFIRMED = 20  # members' lines that a command takes without asking again
+_ID = regex.compile(r"#[0-9]{1,15}")
+_BARE_ID = regex.compile(r"#?[0-9]{1,7}")  # a longer number is one that somebody said
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forgotten:
+    """Counts and ids, never text."""
+
+    request: int | None = None  # what restores it; None: not done, until it is confirmed
+    memories: list[int]
+    lines: int  # members'
+    answers: int
+    episodes: int  # that lose a line, and are made again
+    spared: int  # source lines that stay, being other members'
+    chats: int
+
+
+def memory_ids(words: list[str], *, marked: bool) -> list[int]:
+    """The ids that the words are, if all of them are ids. With `marked`, each needs its #."""
+    are_ids = all(
+        _ID.fullmatch(word) or (not marked and _BARE_ID.fullmatch(word)) for word in words
+    )
+    return [int(word.removeprefix("#")) for word in words] if are_ids else []
+
+
+def forget_memories(db: Db, env: Env, ids: list[int], asker: Asker = PAGE) -> Forgotten:
+    """These memories, their source lines, and whatever repeats them."""
+    spread = Spread(db, env, asker)
+    memories = [stored(db, memory_id) for memory_id in ids]
+    for memory in memories:
+        _check(db, memory, asker)
+        if memory["kind"] == "pattern":  # a guess, which none of its lines states
+            spread.memories[memory["id"]] = memory
+        else:
+            spread.take_memory(memory)
+    spread.take_lines([asker.line_id] if asker.line_id else [])
+    spread.follow([Statement.of(row) for row in memories if row["kind"] != "summary"])
+    return _carry_out(db, env, spread)
+
+
+def forget_words(
+    db: Db, env: Env, caller: Caller, words: str, *, confirmed: bool = True
+) -> Forgotten:
+    """What `words` best match or, without any, what the caller said just before."""
+    found, spread = finding.find(db, caller, words), Spread(db, env, Asker.of(caller))
+    in_request = caller.message_id and found.words and found.words.is_stated_by(caller.message.text)
+    if not (found.lines or found.memories or in_request):
+        raise Refusal(
+            "没找到对得上的话或记忆，什么都没动。请用当时说的词再试一次。",
+            "Nothing of theirs matches, so nothing was forgotten. Use the words that they used.",
+        )
+    spread.take_lines(line["id"] for line in found.lines)
+    for memory in found.memories:
+        if memory["kind"] not in DRAWN_FROM_LINES:
+            spread.take_memory(memory)
+    statements = []
+    for line in sorted(spread.lines.values(), key=lambda one: -one["sent_at"]):
+        statements += _take_lessons(db, spread, line, found.words)
+    if caller.message_id:
+        spread.take_lines([caller.message_id])
+        for memory in SQL.citing.rows(db, line=caller.message_id):  # saved a moment ago
+            if found.words and found.words.is_touched_by(str(memory["text"])):
+                spread.memories[memory["id"]] = memory
+    spread.follow([*map(Statement.of, spread.memories.values()), *statements])
+    losing_a_line = spread.episodes()
+    for memory in found.memories:
+        if memory["id"] not in losing_a_line:
+            spread.memories.setdefault(memory["id"], memory)
+    preview = _count(spread)
+    if not confirmed and (preview.lines > MOST_UNCONFIRMED or _is_wide(spread)):
+        return preview
+    return _carry_out(db, env, spread)
+
+
+def _check(db: Db, memory: Row, asker: Asker) -> None:
+    number = memory["id"]
+    if not asker.may_forget(memory):
+        raise Refusal(*NOT_YOURS)
+    if memory["wrong"]:
+        raise Refusal(
+            f"#{number} 已被更正，不会再用到。", f"#{number} was corrected, and is not used."
+        )
+    if request := SQL.request.row(db, id=memory["withholding_id"]):
+        # An admin's word outranks a member's, and its subject's outranks its speaker's.
+        outranks = asker.is_admin or asker.person_id == memory["subject_id"]
+        if request["by_admin"] or request["person_id"] == asker.person_id or not outranks:
+            raise Refusal(f"#{number} 已经忘掉了。", f"#{number} is forgotten already.")
+
+
+def _take_lessons(db: Db, spread: Spread, line: Row, words: Matter | None) -> list[Statement]:
+    """Take what was learned from the clauses that are meant, and return those clauses."""
+    parts = clauses(line["text"])
+    matters = [words, *(Matter.of(str(one["text"])) for one in spread.memories.values())]
+    meant = [p for p in parts if not words or any(m and m.is_touched_by(p) for m in matters)]
+    meant_text = "，".join(meant or parts)
+    other_text = "，".join(part for part in parts if meant and part not in meant)
+    for memory in SQL.citing.rows(db, line=line["id"]):
+        lesson = Matter.of(str(memory["text"]))
+        theirs = spread.asker.may_forget(memory) or memory["role"] == "source"
+        is_other = lesson.share_in(other_text) > lesson.share_in(meant_text)
+        if theirs and not is_other and memory["kind"] not in DRAWN_FROM_LINES:
+            spread.take_memory(memory)
+    said = Statement(
+        chat_id=line["chat_id"], about=line["person_id"], text=meant_text, said_at=line["sent_at"]
+    )
+    return [said] if line["person_id"] else []
+
+
+def _is_wide(spread: Spread) -> bool:
+    """Whether it takes other people's lines from a chat other than the one that asks."""
+    asker = spread.asker
+    return any(
+        line["person_id"] not in (None, asker.person_id) and line["chat_id"] != asker.chat_id
+        for line in spread.lines.values()
+    )
+
+
+def _count(spread: Spread) -> Forgotten:
+    rows = [*spread.lines.values(), *spread.memories.values()]
+    answers = sum(line["person_id"] is None for line in spread.lines.values())
+    return Forgotten(
+        memories=sorted(spread.memories),
+        lines=len(spread.lines) - answers,
+        answers=answers,
+        episodes=len(spread.episodes()),
+        spared=len(spread.spared),
+        chats=len({row["chat_id"] for row in rows}),
+    )
+
+
+def _carry_out(db: Db, env: Env, spread: Spread) -> Forgotten:
+    counts, now = _count(spread), env.clock.now()
+    request = spread.withhold("forgotten")
+    SQL.archive.run(
+        db, request=request, memories=counts.memories, by_admin=spread.asker.is_admin, now=now
+    )
+    _leave_the_hosts_history(db, spread, now)
+    return replace(counts, request=request)
+
+
+def _leave_the_hosts_history(db: Db, spread: Spread, now: int) -> None:
+    """A tool may have quoted a line or a memory wherever it could be seen."""
+    rows = [*spread.lines.values(), *spread.memories.values()]
+    # An answer leaves with its question. Its own words, like 好的, would take other turns along.
+    wanted = [
+        row for row in rows if row.get("person_id") or row.get("reply_to") not in spread.lines
+    ]
+    private = {line["chat_id"] for line in spread.lines.values() if line["is_private"]}
+    for chat_id in spread.audience | {row["chat_id"] for row in rows}:
+        texts = [
+            str(row["text"])
+            for row in wanted
+            if row["chat_id"] == chat_id or row["chat_id"] not in private
+        ]
+        if texts:
+            turns.remove(db, chat_id, texts, now)

@@ -1,0 +1,194 @@
+"""How far a matter has spread: the lines, answers, memories and episodes that repeat it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from ...core import relearning
+from ...core.chats import cite
+from ...core.db.queries import Db, Queries, Row
+from ...core.env import Env
+from ...core.names import Names
+from ...core.text import relatives
+from ...core.visibility import Viewer
+from ...memory.matter import WORD, Matter
+from ...recall.index import person_mark
+from .asker import Asker
+
+SQL = Queries("withholding")
+MOST_CANDIDATES = 2000  # of one chat, in one search of the index
+MOST_STATEMENTS = 30  # that one request follows up
+DRAWN_FROM_LINES = ("summary", "pattern", "own")  # kinds that are withheld with any of their lines
+
+
+@dataclass(frozen=True, kw_only=True)
+class Statement:
+    """Something that was said in a chat, and is to be said no more."""
+
+    chat_id: int
+    about: int | None
+    text: str
+    said_at: int
+    correction: str = ""  # its words are not the ones at fault
+
+    @classmethod
+    def of(cls, memory: Row, correction: str = "") -> "Statement":
+        return cls(
+            chat_id=memory["chat_id"],
+            about=memory["subject_id"],
+            text=str(memory["text"]),
+            said_at=memory["said_at"],
+            correction=correction,
+        )
+
+
+class Spread:
+    """Gathers all that one request takes. Nothing is written before `withhold`."""
+
+    def __init__(self, db: Db, env: Env, asker: Asker) -> None:
+        self._db, self._env, self.asker = db, env, asker
+        self.lines: dict[int, Row] = {}
+        self.memories: dict[int, Row] = {}
+        self.spared: set[int] = set()  # source lines that are other members'
+        self.audience: set[int] = set()  # the chats in which the bot may have quoted any of it
+        self._uncited: dict[int, int] = {}  # episodes that repeat a line without citing it
+
+    def take_lines(self, ids: Iterable[int]) -> None:
+        for line in SQL.lines.rows(self._db, ids=list(ids)):
+            if self.asker.may_withhold(line):
+                self.lines[line["id"]] = line
+            else:
+                self.spared.add(line["id"])
+
+    def take_memory(self, memory: Row) -> None:
+        self.memories[memory["id"]] = memory
+        self.take_lines(SQL.sources.column(self._db, memory=memory["id"]))
+
+    def follow(self, statements: list[Statement], *, restated: bool = True) -> None:
+        """Take whatever else states these, and leave the viewer changed.
+
+        A bare value, like 武汉, cannot be `restated`: a member's line may have it in any sense.
+        """
+        for statement in statements[:MOST_STATEMENTS]:
+            self._env.db.look(self._db, Viewer(statement.chat_id))
+            names = Names(self._db)
+            own_name = names.called_in(statement.text).get(statement.about or 0, [])
+            matter = Matter.of(statement.text, names=own_name)
+            audience = SQL.audience.column(
+                self._db, chat=statement.chat_id, people=[statement.about]
+            )
+            self.audience.update(audience)
+            if matter and restated:
+                self._take_restatements(statement, matter, names)
+            if matter:
+                self._take_echoes(statement, matter, names, audience)
+        self.take_lines(SQL.answers.column(self._db, lines=list(self.lines)))
+
+    def episodes(self) -> set[int]:
+        """Those that lose a line."""
+        citing = (row for line in self.lines for row in SQL.citing.rows(self._db, line=line))
+        found = {row["id"] for row in citing if row["kind"] == "summary"} | set(self._uncited)
+        return found - set(self.memories)
+
+    def withhold(self, reason: str) -> int:
+        """Record the request, and keep its lines from every model. Returns its id."""
+        db, asker, clock = self._db, self.asker, self._env.clock
+        request: int = SQL.add.value(
+            db, reason=reason, person=asker.person_id, by_admin=asker.is_admin, now=clock.now()
+        )
+        for episode, line in self._uncited.items():
+            cite(db, "memory", episode, [line], "support")
+        SQL.withhold.run(db, request=request, lines=list(self.lines))
+        for chat_id in {line["chat_id"] for line in self.lines.values()}:
+            relearning.request(db, chat_id, clock)
+        return request
+
+    def _take_restatements(self, statement: Statement, matter: Matter, names: Names) -> None:
+        """Members' lines and memories that say all of it, and of the same person."""
+        db, chat, match = self._db, statement.chat_id, matter.match("AND")
+        others = names.named_in(statement.text) | {statement.about}
+        relative = relatives.relative_in(statement.text)
+
+        def restates(text: str) -> bool:
+            return (
+                matter.is_stated_by(text)
+                and names.named_in(text) <= others
+                and (bool(relative) or not relatives.opens_with_relative(text))
+                and not relatives.left_out(statement.text, text)
+            )
+
+        for memory in SQL.memories.rows(db, chat=chat, ids=indexed(db, "memory", [chat], match)):
+            if (
+                memory["kind"] not in DRAWN_FROM_LINES
+                and memory["subject_id"] == statement.about
+                and self.asker.may_forget(memory)
+                and restates(str(memory["text"]))
+            ):
+                self.take_memory(memory)
+        for line in self._lines([chat], match):
+            concerns = statement.about in (None, line["person_id"], *names.named_in(line["text"]))
+            spoken = line["person_id"] and self.asker.may_withhold(line)
+            if spoken and concerns and restates(line["text"]):
+                self.lines[line["id"]] = line
+
+    def _take_echoes(
+        self, statement: Statement, matter: Matter, names: Names, audience: list[int]
+    ) -> None:
+        """The bot's answers and the episodes that give it away."""
+        telling = matter.outside(statement.correction) or matter
+        said = [one for one in self.lines.values() if telling.is_touched_by(one["text"])]
+        since = min([statement.said_at, *(line["sent_at"] for line in said)])
+        statement = replace(statement, said_at=since)
+        unique = self._unique(telling.within(" ".join(line["text"] for line in said)), statement)
+
+        def has_unique_word(text: str) -> bool:
+            return unique.within(text).weight >= WORD
+
+        for line in self._lines(audience, f"{telling.match('OR')} AND {person_mark(None)}"):
+            if line["person_id"] or line["sent_at"] < since:
+                continue
+            at_home = line["chat_id"] == statement.chat_id
+            if (at_home and has_unique_word(line["text"])) or (
+                _concerns(line, statement.about, names) and _gives_away(line, matter, telling)
+            ):
+                self.lines[line["id"]] = line
+        if said and unique:
+            ids = indexed(self._db, "memory", [statement.chat_id], unique.match("OR"))
+            for row in SQL.memories.rows(self._db, chat=statement.chat_id, ids=ids):
+                is_later_episode = row["kind"] == "summary" and row["said_at"] >= since
+                if is_later_episode and has_unique_word(str(row["text"])):
+                    self._uncited[row["id"]] = said[0]["id"]
+
+    def _unique(self, matter: Matter, statement: Statement) -> Matter:
+        """The pieces that the bot can have had from nowhere else in the chat."""
+        taken = [*self.lines, self.asker.line_id or 0]
+        where = {"chat": statement.chat_id, "since": statement.said_at, "taken": taken}
+        return Matter(
+            tuple(
+                piece
+                for piece in matter.pieces
+                if not SQL.said_elsewhere.value(self._db, match=piece.match, **where)
+            )
+        )
+
+    def _lines(self, chats: list[int], match: str) -> list[Row]:
+        rows = SQL.lines.rows(self._db, ids=indexed(self._db, "message", chats, match))
+        return [row for row in rows if row["chat_id"] in chats and row["id"] not in self.lines]
+
+
+def indexed(db: Db, item: str, chats: list[int], match: str) -> list[int]:
+    """Candidates only: they include rows that do not match, and rows of other chats."""
+    return SQL.indexed.column(db, item=item, chats=chats, match=match, limit=MOST_CANDIDATES)
+
+
+def _concerns(answer: Row, person: int | None, names: Names) -> bool:
+    named = names.named_in(f"{answer['question']}\n{answer['text']}")
+    return answer["is_private"] or person in (None, answer["asker_id"], *named)
+
+
+def _gives_away(answer: Row, matter: Matter, telling: Matter) -> bool:
+    """It brings up most of the matter by itself, or confirms all of it with its question."""
+    text, question = answer["text"], answer["question"]
+    unasked = telling.outside(question)
+    if unasked.is_touched_by(text) and telling.share_in(text) > 1 / 2:
+        return True
+    return matter.is_stated_by(f"{question}\n{text}") and telling.is_touched_by(text)
