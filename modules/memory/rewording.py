@@ -33,7 +33,7 @@ def follow(value: str, old: str, new: str) -> str:
     """What stands in `new` where `value` stood in `old`; '' if nothing does."""
     old, new = without_anchors(old), without_anchors(new)
     matter = Matter.of(value)
-    if value.lower() in new.lower() or matter.is_stated_by(new):
+    if matter.is_stated_by(new) or (not matter and value in new):
         return value if _denies(old, matter) == _denies(new, matter) else ""
     before, after = _around(value, old, new)
     for clause in sorted(clauses(new), key=lambda one: -Matter.of(old).share_in(one)):

@@ -3,12 +3,9 @@
 import pytest
 
 from tests.support.digest_chats import current, digest, fact, field
+from tests.support.life import profile
 
 MEETUP = "club meetup is at Harbor Cafe, dues are 50"
-
-
-def profile(chat):
-    return [value for (value,) in chat.sql("SELECT value FROM profile WHERE ended_at IS NULL")]
 
 
 async def retract(chat, message):
