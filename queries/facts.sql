@@ -17,7 +17,7 @@ VALUES (:chat_id, :persona, :kind, :text, :keywords, :subject_id, :speaker_id, :
 RETURNING id;
 
 -- name: opted_out
-SELECT EXISTS (SELECT 1 FROM json_each(:people) i CROSS JOIN person p ON p.id = i.value WHERE p.opted_out);
+SELECT opted_out FROM person WHERE id = :person;
 
 -- name: get
 SELECT * FROM visible_memory WHERE id = :id;

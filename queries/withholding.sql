@@ -4,12 +4,11 @@
 -- Finding
 
 -- name: indexed
--- Unscoped: ids. The newest rows of :item in :chats that match, and those that the index lacks.
+-- Unscoped: ids. The newest rows of :item on :shelves that match, and those that the index lacks.
 -- Scans: the withheld lines, which a second request must hold too, in case the first is undone.
-SELECT e.item_id FROM json_each(:chats) c CROSS JOIN json_each((SELECT json_group_array(rowid) FROM (
+SELECT e.item_id FROM json_each(:shelves) c CROSS JOIN json_each((SELECT json_group_array(rowid) FROM (
     SELECT rowid FROM entry_terms
-    WHERE entry_terms MATCH :match AND rowid BETWEEN c.value << 33 | (:item = 'memory') << 32
-                                                 AND c.value << 33 | (:item = 'memory') << 32 | 0xFFFFFFFF
+    WHERE entry_terms MATCH :match AND rowid BETWEEN c.value AND c.value + 0xFFFFFFFF
     ORDER BY rowid DESC LIMIT :limit))) k CROSS JOIN entry e ON e.key = k.value
 UNION
 SELECT item_id FROM (SELECT * FROM dirty ORDER BY id DESC LIMIT :limit) WHERE item = :item

@@ -54,7 +54,7 @@ def save(db: Db, fact: Fact, evidence: Iterable[int]) -> int:
     """Add a memory, or cite more evidence for the same one."""
     asked_for = fact.source in ("tool", "manual") and fact.speaker_id
     people = [fact.subject_id, fact.speaker_id, *fact.mentioned]
-    if asked_for and SQL.opted_out.value(db, people=people):
+    if asked_for and any(SQL.opted_out.value(db, person=person) for person in people):
         raise Refusal("这个人已选择不被记录。", "Not saved: they asked not to be remembered.")
     self_told = fact.subject_id is not None and fact.subject_id == fact.speaker_id
     vital = fact.vital or (self_told and fact.kind in ("fact", "state") and is_vital(fact.text))

@@ -12,6 +12,7 @@ from ..core.text.topics import is_listed
 
 WORD = 2  # the weight of a word: one in English, or two characters in Chinese
 LEAST_WEIGHT = 3  # with less, as in 喜欢猫, everyday words count too
+LONG_WORD = 6  # letters
 MOST_PIECES = 60
 MOST_CHARACTERS = 2000
 _ANCHORED_DATE = regex.compile(r" ?\(\d{4}[-年][^()]*\)")
@@ -96,7 +97,7 @@ def _pieces(text: str, *, everyday: bool) -> Iterator[Piece]:
 
     for run, word in topic_words(text):
         if word and stem(word) and counts(stem(word)):
-            yield Piece(frozenset([stem(word)]), min(len(word), WORD))
+            yield Piece(_forms(stem(word)), min(len(word), WORD))
         for at, character in enumerate(run):
             if not counts(character):
                 continue
@@ -105,6 +106,14 @@ def _pieces(text: str, *, everyday: bool) -> Iterator[Piece]:
             # 猫 is a word wherever it stands. The 武 of 武汉 is none.
             is_word = is_listed(character) or all(one in CHARACTERS for one in neighbours)
             yield Piece(frozenset(pairs | {character} if is_word else pairs), 1)
+
+
+def _forms(stemmed: str) -> frozenset[str]:
+    """The stemmer leaves an i between allergy and allergic, and diagnosis and diagnosed."""
+    if len(stemmed) < LONG_WORD or not stemmed.isalpha():
+        return frozenset([stemmed])
+    root = stemmed.removesuffix("i")
+    return frozenset([root, f"{root}i"])
 
 
 @lru_cache(maxsize=4096)

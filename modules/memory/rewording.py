@@ -42,6 +42,10 @@ def follow(value: str, old: str, new: str) -> str:
     return ""
 
 
+def _tokens(text: str) -> list[str]:
+    return ["a" if token == "an" else token for token in map(str.lower, _TOKEN.findall(text))]
+
+
 def _denies(text: str, matter: Matter) -> bool:
     clause = max(clauses(text), key=matter.share_in, default="")
     return bool(_DENIAL.search(clause))
@@ -51,8 +55,8 @@ def _around(value: str, old: str, new: str) -> tuple[list[str], list[str]]:
     """The tokens on either side of the value or, if it is worded otherwise, of what changed."""
     before, found, after = old.lower().partition(value.lower())
     if found:
-        return _TOKEN.findall(before), _TOKEN.findall(after)
-    tokens, kept = _TOKEN.findall(old.lower()), set(_TOKEN.findall(new.lower()))
+        return _tokens(before), _tokens(after)
+    tokens, kept = _tokens(old), set(_tokens(new))
     changed = [at for at, token in enumerate(tokens) if token not in kept]
     return (tokens[: changed[0]], tokens[changed[-1] + 1 :]) if changed else ([], [])
 
@@ -60,7 +64,7 @@ def _around(value: str, old: str, new: str) -> tuple[list[str], list[str]]:
 def _between(clause: str, before: list[str], after: list[str]) -> str:
     """What lies between the longest end of `before` and the longest start of `after`."""
     spans = list(_TOKEN.finditer(clause))
-    tokens = [span[0].lower() for span in spans]
+    tokens = _tokens(clause)
     start = _after_longest_end(tokens, before)
     end = len(tokens) - _after_longest_end(list(reversed(tokens[start:])), list(reversed(after)))
     if start >= end:

@@ -78,6 +78,11 @@ async def forget_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
         )
     else:
         done = await env.db.write(caller.viewer, forgetting.forget_words, env, caller, query)
+    if done.lines == 1 and not done.memories:  # the request itself
+        return (
+            f"Only this message is forgotten (/mem restore f{done.request} undoes it). Nothing "
+            "earlier matches. If they meant something earlier, use the words that they used then."
+        )
     ids = "".join(f" #{number}" for number in done.memories)
     answer = (
         f"Forgotten. Messages: {done.lines}; your answers: {done.answers}; "

@@ -103,7 +103,6 @@ async def test_sharing_shows_what_will_follow_and_waits_for_a_confirmation(chat)
     chat.say("阿林", "我喜欢攀岩，住在苏州，对花生过敏，在吃舍曲林", group="")
     said = {"interests": "攀岩", "location": "苏州", "allergies": "花生", "用药": "舍曲林"}
     answer = {"profiles": [field("u1", *pair, 1) for pair in said.items()]}
-    await digest(chat, answer, group="")
     chat.host.model = lambda call: answer if "攀岩" in call.prompt else {}
     await chat.settle(hours=1)
 

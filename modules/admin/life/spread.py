@@ -11,7 +11,7 @@ from ...core.names import Names
 from ...core.text import relatives
 from ...core.visibility import Viewer
 from ...memory.matter import WORD, Matter
-from ...recall.index import person_mark
+from ...recall.index import person_mark, shelf
 from .asker import Asker
 
 SQL = Queries("withholding")
@@ -177,7 +177,8 @@ class Spread:
 
 def indexed(db: Db, item: str, chats: list[int], match: str) -> list[int]:
     """Candidates only: they include rows that do not match, and rows of other chats."""
-    return SQL.indexed.column(db, item=item, chats=chats, match=match, limit=MOST_CANDIDATES)
+    shelves = [shelf(chat_id, item) for chat_id in chats]
+    return SQL.indexed.column(db, item=item, shelves=shelves, match=match, limit=MOST_CANDIDATES)
 
 
 def _concerns(answer: Row, person: int | None, names: Names) -> bool:
