@@ -97,8 +97,7 @@ async def forget_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
 TOOLS = [
     Tool(
         "save_memory",
-        'Save what the speaker asks you to remember. about: whom it concerns, or "group". '
-        "wish: how to address or answer them.",
+        'Save when asked to. about: a person or "group". wish: how to address or answer them.',
         properties={
             "content": STRING,
             "about": STRING,
@@ -111,15 +110,14 @@ TOOLS = [
     ),
     Tool(
         "correct_memory",
-        "Replace a memory (#id from search_memory) that the speaker says is wrong. "
-        "changed: it used to be true.",
+        "Replace a wrong memory (#id from search_memory). changed: it was true before.",
         properties={"memory_id": INTEGER, "correction": STRING, "changed": BOOLEAN},
         required=("memory_id", "correction"),
         run=correct_memory,
     ),
     Tool(
         "forget_memory",
-        "Forget something when the speaker asks. query: its key words; none: their last message.",
+        "Forget when asked to. query: its key words; none: their last message.",
         properties={"query": STRING},
         required=(),
         run=forget_memory,

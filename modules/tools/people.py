@@ -27,7 +27,7 @@ async def get_profile(parts: Parts, caller: Caller, arguments: Json) -> str:
 TOOLS = [
     Tool(
         "get_profile",
-        "What you know of a member (target_id: name or id; default the speaker) or of this group.",
+        "Of a member (name or id; default the speaker) or this group.",
         {"target_type": STRING | {"enum": ["user", "group"]}, "target_id": STRING},
         (),
         get_profile,

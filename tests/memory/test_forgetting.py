@@ -244,7 +244,8 @@ async def test_undoing_one_request_leaves_what_another_holds(chat):
     await chat.ask("阿林", "你知道我什么", "你欠了网贷，在吃舍曲林")
     await chat.command("阿林", "/mem forget 网贷")
     await chat.command("阿林", "/mem forget 舍曲林")
-    assert [line.split()[0] for line in (await chat.command("阿林", "/mem restore")).splitlines()] == ["f2", "f1"]  # fmt: skip
+    listed = await chat.command("阿林", "/mem restore")
+    assert [line.split()[0] for line in listed.splitlines()] == ["f2", "f1"]
     await chat.command("阿林", "/mem restore f1")
     assert withheld(chat) == ["我在吃舍曲林", "你欠了网贷，在吃舍曲林"]
 

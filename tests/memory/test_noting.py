@@ -104,7 +104,8 @@ async def test_sharing_shows_what_will_follow_and_waits_for_a_confirmation(chat)
     said = {"interests": "攀岩", "location": "苏州", "allergies": "花生", "用药": "舍曲林"}
     answer = {"profiles": [field("u1", *pair, 1) for pair in said.items()]}
     chat.host.model = lambda call: answer if "攀岩" in call.prompt else {}
-    await chat.settle(hours=1)
+    await chat.settle()
+    await chat.settle(days=1)
 
     preview = await chat.command("阿林", "/记忆 共享 开", group="")
     assert [value for value in said.values() if value in preview] == ["攀岩"]
@@ -142,9 +143,15 @@ async def test_a_member_gives_and_drops_their_own_aliases(chat):
     assert "没见过" in await chat.command("小波", "/iris_mem profile show 木木")
 
 
-def test_all_tool_definitions_stay_within_800_tokens():
-    definitions = [
-        {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
-        for tool in tools.ALL
-    ]
-    assert count_tokens(json.dumps(definitions, ensure_ascii=False)) <= 800
+async def test_tool_definitions_stay_within_800_tokens(chat):
+    def tokens(names, **layout):
+        definitions = [
+            {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+            for tool in tools.ALL
+            if tool.name in names
+        ]
+        return count_tokens(json.dumps(definitions, ensure_ascii=False, **layout))
+
+    for group in ("g1", ""):
+        assert tokens((await chat.ask("阿林", "在吗", group=group)).tools) <= 800
+    assert tokens({tool.name for tool in tools.ALL}, separators=(",", ":")) <= 800
