@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
 from . import tools
+from .admin.life import correcting
 from .admin.parts import Parts
 from .core import log
 from .core.chat_lists import ChatLists
@@ -116,6 +117,7 @@ class App:
         """The digest and the gate hear of each message in the transaction that logs it."""
         if logged:
             self.env.db.look(db, Viewer(logged.chat_id, logged.message.persona))
+            attempt(db, correcting.follow, logged)
             attempt(db, self.parts.digest.follow, logged)
             attempt(db, self.parts.speaker.gate.hear, logged)
 

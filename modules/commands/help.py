@@ -26,7 +26,7 @@ _ARGUMENTS = {
     "n": "条数", "id": "编号", "page": "页码", "words": "关键词", "minutes": "分钟", "text": "内容",
     "user": "某人", "someone": "某人", "number": "群号", "plugin": "插件名", "file": "文件名",
     "provider": "提供商ID", "default": "默认", "old": "旧名字", "new": "新名字",
-    "span": "时间", "hour": "几点",
+    "span": "时间", "hour": "几点", "name": "名字",
     "emotion": "情绪", "term": "词", "on": "开", "off": "关", "low": "低", "medium": "中",
     "high": "高", "phrase": "说法", "situation": "情境", "meaning": "含义",
     "learning": "学习", "full": "完整",

@@ -17,6 +17,8 @@ VERBS = {
     "mem restore": "恢复",
     "mem share": "共享",
     "mem checkin": "问候",
+    "mem alias": "外号",
+    "mem unalias": "去掉外号",
     "mem erase": "清除",
     "mem optout": "停止记录",
     "mem optin": "继续记录",

@@ -135,5 +135,5 @@ class Tidying:
 def forget(db: Db, page: list[int], now: int) -> Counter[str]:
     faded = SQL.faded.tuples(db, ids=page, now=now)
     ids = [memory for memory, text in faded if not _LASTING.search(text)]
-    facts.SQL.archive.each(db, ({"id": memory, "now": now, "by_admin": False} for memory in ids))
+    facts.archive_unused(db, ids, now)
     return Counter(forgotten=len(ids))

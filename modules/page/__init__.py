@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from types import UnionType
 from typing import Any, get_args, get_origin
 
-from ..admin import graph, memories, proactive, replies, style
+from ..admin import graph, people, proactive, replies, style
 from ..admin.parts import Parts
 from ..core.db.queries import Row
 from ..core.language import Refusal
@@ -23,6 +23,7 @@ READS: dict[str, Operation] = {
     "messages": lists.messages,
     "memories": lists.memories,
     "memory": lists.memory,
+    "forgotten": editing.forgotten,
     "members": lists.members,
     "profile": lists.profile,
     "graph/stats": graph.stats,
@@ -50,8 +51,11 @@ WRITES: dict[str, Operation] = {
     "message/erase": editing.erase_message,
     "memory/add": editing.add_memory,
     "memory/correct": editing.correct_memory,
-    "memory/archive": memories.forget,
-    "memory/restore": memories.restore,
+    "memory/archive": editing.archive_memory,
+    "memory/restore": editing.restore_memory,
+    "forgotten/restore": editing.restore_request,
+    "alias/add": people.give_alias,
+    "alias/remove": people.remove_alias,
     "memory/erase": editing.erase_memory,
     "profile/set": editing.set_field,
     "standing/set": editing.set_standing,
@@ -77,7 +81,7 @@ class Page:
     def __init__(self, parts: Parts) -> None:
         self.env = parts.env
         self._routes = READS | WRITES
-        self._own = {"parts": parts, "env": parts.env, "owner": None}
+        self._own = {"parts": parts, "env": parts.env}
         files.install(parts.env)
 
     async def call(self, name: str, /, **given: object) -> Any:
@@ -89,6 +93,7 @@ class Page:
         _check({key: one for key, one in wanted.items() if key not in {*own, "db"}}, given)
         arguments = given | {key: own[key] for key in wanted if key in own}
         if "db" in wanted:
+            await self.env.db.flush()
             run = self.env.db.write if name in WRITES else self.env.db.read
             return await run(OWNER, operation, **arguments)
         result = operation(**arguments)

@@ -1,6 +1,7 @@
 """Browsing. A list goes on from its last row: `until` is that row's time, and `before` its id."""
 
-from ..admin.memories import owned, sources
+from ..admin.life.asker import stored
+from ..admin.memories import sources
 from ..core.db.queries import Db, Queries, Row
 from ..core.env import Env
 from ..core.names import Names
@@ -54,7 +55,7 @@ def memories(
 
 def memory(db: Db, memory_id: int) -> dict[str, list[Row]]:
     """The messages that it was learned from, and its versions."""
-    owned(db, memory_id, None)
+    stored(db, memory_id)
     return {
         "evidence": _named(db, sources(db, "memory", memory_id, 50)),
         "history": SQL.history.rows(db, id=memory_id),

@@ -31,6 +31,7 @@ ODD_WORDS = [
 MEMBERS_MAY = {
     *("mem list", "mem me", "mem recent", "mem search", "mem why", "mem stat", "mem images"),
     *("mem add", "mem edit", "mem forget", "mem restore", "mem share"),
+    *("mem alias", "mem unalias"),
     *("mem recap", "mem report", "mem plans", "mem top", "mem links"),
     *("mem erase", "mem optout", "mem optin", "mem checkin"),
     *("iris_mem profile show", "iris_mem profile group", "osn check"),

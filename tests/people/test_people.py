@@ -76,7 +76,7 @@ async def test_a_private_profile_leaves_only_if_its_owner_shares_it(chat):
 
     assert not any(await shown())
     assert "spy" in await chat.command("admin", "/iris_mem profile show lin", group="")
-    await chat.command("lin", "/mem share on", group="")
+    await chat.command("lin", "/mem share on --yes", group="")
     assert all(await shown())
     assert "my occupation is" not in await chat.command("lin", "/mem me")
     await chat.command("lin", "/mem share off")
