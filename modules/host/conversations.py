@@ -109,6 +109,15 @@ class Conversations:
                     await manager.update_conversation(
                         session, conversation.cid, history=kept, token_usage=0
                     )
+            if ":GroupMessage:" in session:
+                await self._clean_stored_messages(session, removal.unwanted)
+
+    async def _clean_stored_messages(self, session: str, unwanted: turns.Unwanted | None) -> None:
+        """The host may keep a group's latest messages for a search tool of its own."""
+        manager = self._context.message_history_manager
+        for stored in await manager.get(session.partition(":")[0], session, page_size=sys.maxsize):
+            if unwanted is None or turns.holds(stored.content.get("message"), unwanted):
+                await manager.delete_by_id(stored.id)
 
     def _clean_group_context(self, session: str, unwanted: turns.Unwanted | None) -> None:
         """The chatter that the host keeps for its next reply would become part of that turn."""

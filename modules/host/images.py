@@ -16,7 +16,7 @@ from ..core.ports import Incoming
 from ..core.text import media
 from .conversations import group_context
 from .events import is_onebot
-from .request import model_can
+from .replies.request import model_can
 
 _GROUP_CAPTION = re.compile(r" \[Image: ((?:[^\[\]]|\[[^\[\]]*+\])*+)\]")
 _REPLY_CAPTION = re.compile(r"<image_caption>(.*)</image_caption>", re.DOTALL)

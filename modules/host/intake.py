@@ -95,8 +95,10 @@ class Intake:
 
     async def message(self, event: AstrMessageEvent) -> Incoming | None:
         """The event's message, once it is taken in. None where Amber is to keep out."""
-        if not self._closed.done() and (made_up := _arrival(event, is_talk=False)):
-            self._take(made_up)
+        # One that passed the filters while Amber was being loaded is talk all the same.
+        is_talk = event.get_extra("activated_handlers") is not None
+        if not self._closed.done() and (unseen := _arrival(event, is_talk=is_talk)):
+            self._take(unseen)
         self.passed(event)
         arrival: Arrival | None = event.get_extra(ARRIVAL)
         return await asyncio.shield(arrival.admission) if arrival and arrival.admission else None

@@ -42,7 +42,7 @@ class OneBot:
         self._stand_ins = stand_ins
         self._names: dict[tuple[str, str], tuple[float, asyncio.Task[Any]]] = {}
         self._accounts: set[tuple[str, str]] = set()
-        self._first_copies: dict[tuple[Any, ...], Incoming] = {}
+        self._first_copies: dict[tuple[Any, ...], tuple[str, str | None]] = {}  # account and id
         self._first_ids: dict[tuple[str, str, str | None], str | None] = {}
         self._open_since: dict[tuple[str, str], float] = {}
 
@@ -96,16 +96,18 @@ class OneBot:
             return message, False
         place = message.platform, message.group
         key = *place, message.user, message.sent_at, segments.text_of(raw(event, "message"))
-        first = self._first_copies.setdefault(key, message)
-        is_copy = first.account != message.account
+        account, first_id = self._first_copies.setdefault(
+            key, (message.account, message.external_id)
+        )
+        is_copy = account != message.account
         if is_copy:
-            self._first_ids[*place, message.external_id] = first.external_id
+            self._first_ids[*place, message.external_id] = first_id
         for remembered in (self._first_copies, self._first_ids):
             if len(remembered) > REMEMBERED_LINES:
                 del remembered[next(iter(remembered))]
         message = replace(
             message,
-            external_id=first.external_id if is_copy else message.external_id,
+            external_id=first_id if is_copy else message.external_id,
             reply_to=self._first_ids.get((*place, message.reply_to), message.reply_to),
         )
         return message, is_copy or (message.platform, message.user) in self._accounts

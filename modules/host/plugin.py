@@ -22,11 +22,12 @@ from ..core.language import Refusal, logger
 from ..core.ports import IMPRESSION, Incoming
 from ..storage import doctor
 from ..tools.tool import Tool
-from . import delivery, images, pipeline, platforms, request, scheduled
+from . import images, pipeline, platforms
 from .intake import Intake
+from .replies import delivery, request, scheduled
+from .replies.shaping import Shaping
+from .replies.toolbox import Toolbox
 from .services import NAME, AstrBotHost
-from .shaping import Shaping
-from .toolbox import Toolbox
 from .web import Web
 
 NO_MEMORY = (*UNAVAILABLE, Refusal, TimeoutError)

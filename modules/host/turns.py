@@ -88,11 +88,15 @@ def without(history: Sequence[Entry], unwanted: Unwanted | None) -> list[Entry]:
     """With None, no turn stays. A persona's sample dialogue always does."""
     kept: list[Entry] = []
     for turn in split(history):
-        if unwanted is None or any(map(unwanted.is_in, _said(turn))):
+        if unwanted is None or holds(turn, unwanted):
             kept += filter(is_fixed, turn)
         else:
             kept += turn
     return kept
+
+
+def holds(content: Any, unwanted: Unwanted) -> bool:
+    return any(map(unwanted.is_in, _said(content)))
 
 
 def is_fixed(entry: Entry) -> bool:

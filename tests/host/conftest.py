@@ -3,11 +3,15 @@
 A file that needs other settings has its own `host` fixture: `return shared.reset(plugin=...)`.
 """
 
+import os
 import re
 
 import pytest
 
 from tools.shared_host import SharedHost
+
+# Some tests run AstrBot's events in this process, where sending one would report usage.
+os.environ["ASTRBOT_DISABLE_METRICS"] = "1"
 
 
 @pytest.fixture(scope="session")

@@ -9,11 +9,11 @@ from astrbot.api.provider import ProviderRequest
 from astrbot.api.star import Context as HostContext
 from astrbot.core.agent.message import TextPart
 
-from ..core.settings.general import Context
-from . import turns
+from ...core.settings.general import Context
+from .. import turns
 
 NEARLY_FULL = 0.8  # of the model's window, from where the host may sum its history up
-USUAL_WINDOW = 128_000  # tokens
+SMALLEST_WINDOW, USUAL_WINDOW = 4000, 128_000  # tokens
 HELD_MESSAGES = 200  # history further back than this is not searched for repeats
 
 
@@ -61,7 +61,8 @@ async def _surviving(
         kept = 2 * (most - min(step, max(most - 1, 1)) + 1) - 1
         history = history[-kept:] if kept > 0 else []
         history = list(dropwhile(lambda entry: entry.get("role") != "user", history))
-    if used := getattr(request.conversation, "token_usage", 0):
+    used = getattr(request.conversation, "token_usage", 0) or 0
+    if used > NEARLY_FULL * SMALLEST_WINDOW:
         window = (await _model_config(context, event)).get("max_context_tokens")
         if used > NEARLY_FULL * (window or rules.get("fallback_max_tokens") or USUAL_WINDOW):
             return []

@@ -5,8 +5,8 @@ from typing import Any
 from astrbot.api.event import AstrMessageEvent
 from astrbot.core.agent.message import TextPart
 
-from ..core.ports import IMPRESSION, Incoming
-from .conversations import Conversations
+from ...core.ports import IMPRESSION, Incoming
+from ..conversations import Conversations
 from .delivery import plain
 
 TASK, RECEIPTS = "amber_task", "amber_receipts"

@@ -14,10 +14,10 @@ import pytest
 from astrbot.api.platform import MessageType
 
 from modules.host import events, platforms
-from modules.host.delivery import TURN, Turn
 from modules.host.onebot import Receipts
+from modules.host.replies.delivery import TURN, Turn
+from modules.host.replies.shaping import SendTool, Shaping
 from modules.host.services import AstrBotHost
-from modules.host.shaping import SendTool, Shaping
 from tools.fake_chat import ADMIN
 
 SENT = datetime(2026, 3, 4, 4, 0, tzinfo=UTC)

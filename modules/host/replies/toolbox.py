@@ -9,10 +9,10 @@ from astrbot.api.event import AstrMessageEvent
 from astrbot.api.provider import ProviderRequest
 from astrbot.api.star import Context
 
-from .. import tools
-from ..core.settings import Settings
-from ..tools.tool import Tool
-from .hooks import StandIns
+from ... import tools
+from ...core.settings import Settings
+from ...tools.tool import Tool
+from ..hooks import StandIns
 
 type Answer = Callable[[AstrMessageEvent, Tool, dict[str, Any]], Awaitable[str]]
 

@@ -7,11 +7,11 @@ from astrbot.api.event import AstrMessageEvent, ResultContentType
 from astrbot.api.provider import LLMResponse
 from astrbot.core.agent.runners.tool_loop_agent_runner import ToolLoopAgentRunner
 
-from ..app import App
-from ..core.ports import Incoming
-from ..core.settings.replies import Replies
-from . import turns
-from .onebot import Receipts
+from ...app import App
+from ...core.ports import Incoming
+from ...core.settings.replies import Replies
+from .. import turns
+from ..onebot import Receipts
 
 TURN = "amber_turn"
 SEND = "send_message_to_user"

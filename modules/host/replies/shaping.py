@@ -12,16 +12,17 @@ from astrbot.api.event import AstrMessageEvent, MessageChain, ResultContentType
 from astrbot.api.provider import ProviderRequest
 from astrbot.api.star import Context
 
-from ..app import App
-from ..core.ports import Incoming
-from ..core.settings.replies import Replies
-from ..style import errors
-from ..style.shaping import Debounce, Smoothing, in_force, shape, typing_seconds
-from . import delivery, platforms
+from ...app import App
+from ...core.ports import Incoming
+from ...core.settings.replies import Replies
+from ...style import errors
+from ...style.shaping import Debounce, Smoothing, in_force, shape, typing_seconds
+from .. import platforms
+from ..onebot import Receipts
+from ..services import AstrBotHost
+from . import delivery
 from .delivery import SEND, TURN, Turn, plain, turn_of
-from .onebot import Receipts
 from .request import model_can
-from .services import AstrBotHost
 
 BURST = "amber_burst"
 GUARD_DESCRIPTION = (
