@@ -1,5 +1,6 @@
 """No read path shows a chat what it may not see, over random chats, people and settings."""
 
+import os
 import random
 import re
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ import pytest
 
 from modules import commands, tools
 from modules.core.ports import Persona
+from tests.support import world
 from tools.fake_chat import ADMIN
 
 PEOPLE = ["ann", "ben", "cat", ADMIN]
@@ -25,6 +27,15 @@ LEARNED = {
     "jargon": "jargon (chat_id, persona, term, meaning, review) VALUES (?1, ?2, 'sesame', ?4, 'approved')",
 }
 AREAS = {"profile": "profiles", "impression": "profiles", "expression": "style", "jargon": "style"}
+
+# Every other command and tool is tried, a new one included.
+WRITING_COMMANDS = {
+    *("mem add", "mem edit", "mem forget", "mem restore", "mem share", "mem optout"),
+    *("mem alias", "mem unalias"),
+}
+WRITING_TOOLS = ("save_", "correct_", "forget_", "set_")
+LIVES = int(os.environ.get("AMBER_LIVES", "2"))
+STEPS = 30
 
 
 @dataclass(frozen=True)
@@ -120,7 +131,7 @@ async def everything_shown(chat, here, rng):
                 yield tool.name, await chat.tool(message, tool.name, **arguments, **target)
     if here.group or here.user != ADMIN:  # an admin's commands in private reach everything
         for command in commands.ALL:
-            if command.name not in ("mem share", "mem optout"):
+            if command.name not in WRITING_COMMANDS:
                 for words in ("", "sesame", str(rng.randint(1, 20)), other, "--all"):
                     chat.clock.advance(minutes=1)  # some are answered once a minute
                     yield (
@@ -154,6 +165,96 @@ async def test_no_read_path_breaks_visibility(chat, seed):
         if here := places.get(call.session):
             for word in re.findall(r"secret\w\d{3}", call.system + call.prompt):
                 assert may_see(here, *secrets[word], sharing | {"isolate_personas": False}), call
+
+
+class Onlooker:
+    """Tries the ways of reading, and holds whatever any of them shows against the world's model."""
+
+    def __init__(self, life):
+        self.life, self.chat, self.rng = life, life.chat, life.rng
+        self.tools = [tool for tool in tools.ALL if not tool.name.startswith(WRITING_TOOLS)]
+        self.commands = [one for one in commands.ALL if one.name not in WRITING_COMMANDS]
+        self.story = []
+
+    def check(self, path, shown, here, **reach):
+        for word in world.WORD.findall(shown):
+            thing = self.life.things.get(word) or self.life.things[f"zq{word[2:]}"]
+            allowed = self.life.may_show(thing, here, **reach)
+            assert allowed, f"{path} in {here} shows {thing}\n{shown}\nafter {self.story}"
+
+    async def look(self, here, tag, *, thoroughly=False):
+        chat, rng, fields = self.chat, self.rng, self.life.fields(here)
+        other = self.life.names[rng.choice(world.MEMBERS)]
+        questions = [f"what about {tag}?", f"what does {other} like?", "今天聊了什么", "我是谁"]
+        for question in questions if thoroughly else [questions[0], rng.choice(questions[1:])]:
+            given = await chat.ask(here.user, question, **fields)
+            self.check(question, given.block + given.system_prompt, here)
+        message = chat.message(here.user, "look it up", **fields)
+        for tool in self.tools:
+            asked = {"query": tag, "text": tag, "top_k": 20, "with_graph_context": True}
+            arguments = rng.choice([asked, asked | {"query": "sesame"}, {"span": "30d"}])
+            shown = await chat.tool(message, tool.name, **arguments, target_id=other)
+            self.check(tool.name, shown, here)
+        for command in self.commands if thoroughly else rng.sample(self.commands, 8):
+            user = ADMIN if command.admin else here.user
+            text = f"/{command.name} {rng.choice(['', '', tag, 'sesame', other, '30d'])}"
+            shown = await self.life.command(world.Place(here.group, user), text)
+            self.check(text, shown, here, everything=user == ADMIN and not here.group)
+
+    def look_behind(self):
+        """At what went to models and providers, or was posted, since the last look."""
+        host = self.chat.host
+        sent = [(call.session, call.system + call.prompt) for call in host.calls] + host.sent
+        for session, text in sent:
+            _, kind, chat = session.split(":") if session else ("", "", "")
+            here = world.Place(chat, "") if kind.startswith("Group") else world.Place("", chat)
+            self.check("a background call", text, here if session else None)
+        for texts in host.embedded:
+            self.check("an embedding call", "\n".join(texts), None)
+        for record in (host.calls, host.sent, host.embedded):
+            record.clear()
+
+    async def find(self, thing):
+        if self.life.must_find(thing):
+            message = self.chat.message(thing.place.user, "?", **self.life.fields(thing.place))
+            shown = await self.chat.tool(message, "search_memory", query=thing.word, top_k=20)
+            assert thing.word in shown, f"{thing} is lost after {self.story}"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(LIVES))
+async def test_over_a_random_life_nothing_forbidden_is_shown_and_nothing_else_is_lost(chat, seed):
+    rng = random.Random(seed)
+    await chat.restart(recall={"embedding_provider": "embed" if seed % 2 else ""})
+    chat.host.current_persona = Persona("default", "You know: {Impression}")
+    await chat.command(ADMIN, "/iris_reply enable")
+    life = world.World(chat, rng)
+    onlooker = Onlooker(life)
+    for _ in range(6):
+        await life.ask()
+        await life.talk()
+    await life.wait()
+    onlooker.look_behind()
+    assert sum(thing.kind == "memory" for thing in life.things.values()) == 12
+
+    for _ in range(STEPS):
+        action, touched = await life.step()
+        onlooker.story.append((action, [thing.word for thing in touched]))
+        things = list(life.things.values())
+        focus = rng.choice(touched or things)
+        home = [] if focus.place.chat in life.excluded else [focus.place] * 2
+        await onlooker.look(rng.choice([*home, life.somewhere()]), focus.tag)
+        for thing in touched + rng.sample(things, 3):
+            await onlooker.find(thing)
+        onlooker.look_behind()
+        life.note_lessons()
+
+    await life.wait()
+    for here in (life.somewhere(), life.somewhere()):
+        await onlooker.look(here, rng.choice(things).tag, thoroughly=True)
+    for thing in life.things.values():
+        await onlooker.find(thing)
+    onlooker.look_behind()
 
 
 async def test_a_members_own_group_lines_follow_them_into_private_and_nothing_comes_back(chat):
