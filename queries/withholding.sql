@@ -29,7 +29,7 @@ SELECT chat_id FROM sight WHERE area = 'memory';
 
 -- name: audience
 -- Where the viewer's chat may have been quoted: in its pools, and in the private chats of :people.
-SELECT chat_id FROM sight WHERE area = 'memory' AND person_id IS NULL
+SELECT :chat UNION SELECT chat_id FROM sight WHERE area = 'memory' AND person_id IS NULL
 UNION
 SELECT private.id FROM json_each(:people) i CROSS JOIN person p ON p.id = i.value
 CROSS JOIN chat private ON (private.platform, private.kind, private.external_id) = (p.platform, 'private', p.external_id)
@@ -75,7 +75,18 @@ WHERE e.message_id = :line AND e.item = 'memory' AND e.role <> 'ending'
 SELECT m.* FROM json_each(:ids) i CROSS JOIN memory m ON m.id = i.value
 WHERE m.chat_id = :chat AND NOT m.wrong AND m.archived_at IS NULL;
 
+-- name: loose_values
+-- A person's profile values that follow no memory, and that no memory but those :taken would bear out.
+SELECT p.* FROM current_profile p
+WHERE p.person_id = :person AND +p.chat_id = :chat AND p.memory_id IS NULL AND NOT EXISTS (
+    SELECT 1 FROM current_memory m WHERE m.subject_id = :person AND instr(m.text, p.value)
+      AND m.id NOT IN (SELECT value FROM json_each(:taken)));
+
 -- Withholding
+
+-- name: tie_value
+-- Unscoped: writes only.
+UPDATE profile SET memory_id = :memory WHERE id = :id;
 
 -- name: add
 INSERT INTO withholding (reason, person_id, by_admin, asked_at) VALUES (:reason, :person, :by_admin, :now)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from ..admin.life import correcting, forgetting, restoring
-from ..admin.life.asker import PAGE, stored
+from ..admin.life.asker import PAGE, require_served, stored
 from ..admin.parts import Parts
 from ..core.chats import Caller, get_chat
 from ..core.db.queries import Db, Row
@@ -48,6 +48,7 @@ async def rehearse(parts: Parts, chat: int, person: int, text: str) -> Row:
 
 def add_memory(db: Db, env: Env, now: int, chat: int, text: str, person: str = "") -> int:
     place(db, chat, subject := find_person(db, person))
+    _enter(db, env, chat)
     fact = facts.Fact(
         chat_id=chat,
         persona="",
@@ -111,7 +112,7 @@ def set_field(
 ) -> None:
     """Add a value to a profile, in place of the row `old` if given. No value only ends that row."""
     place(db, chat, person)
-    env.db.look(db, Viewer(chat, alone=True))
+    _enter(db, env, chat)
     rows = profiles.SQL.profile.rows(db, chat=chat, person=person)
     replaced = next((row for row in rows if row["id"] == old), None)
     if old and not replaced:
@@ -162,6 +163,11 @@ def set_standing(
     )
     if favour is not None:
         standing.SQL.set_favour.run(db, **key, value=favour)
+
+
+def _enter(db: Db, env: Env, chat: int) -> None:
+    env.db.look(db, Viewer(chat, alone=True))
+    require_served(db, chat)
 
 
 def _text(text: str, most: int) -> str:

@@ -1,5 +1,6 @@
 """Tools that add to the knowledge graph and search it."""
 
+from ..admin.life.asker import require_served
 from ..admin.parts import Parts
 from ..core.chats import Caller
 from ..core.clock import Clock
@@ -13,6 +14,7 @@ from ..recall import graph_recall
 from .tool import INTEGER, STRING, Tool
 
 MOST_ITEMS = 10
+LABEL_CHARACTERS = 20
 
 
 async def save_knowledge(parts: Parts, caller: Caller, arguments: Json) -> str:
@@ -36,6 +38,7 @@ def _some(items: list[object]) -> list[Json]:
 
 def _save(db: Db, caller: Caller, clock: Clock, nodes: list[Json], edges: list[Json]) -> int:
     """Each item becomes a memory of the caller's, which can be listed, corrected and forgotten."""
+    require_served(db, caller.chat_id)
     names, message = Names(db), caller.message
     handles = dict.fromkeys(("我", "me", "I", names[caller.person_id]), caller.person_id)
     labels = {fold(str(node.get("name"))): node.get("label") for node in nodes}
@@ -45,7 +48,9 @@ def _save(db: Db, caller: Caller, clock: Clock, nodes: list[Json], edges: list[J
 
     stated: list[tuple[graph.Link, str, Json]] = []
     for node in nodes:
-        if (thing := end(node.get("name"))) and (content := as_statement(node.get("content"), 300)):
+        if (thing := end(node.get("name"))) and (
+            content := as_statement(node.get("content"), facts.MAX_CHARACTERS)
+        ):
             stated.append((graph.Link(thing, "", thing), f"{thing.name}: {content}", node))
     for edge in edges:
         source, target = end(edge.get("source_name")), end(edge.get("target_name"))
@@ -66,6 +71,8 @@ def _save(db: Db, caller: Caller, clock: Clock, nodes: list[Json], edges: list[J
             subject_id=link.source.person_id or link.target.person_id,
             speaker_id=caller.person_id,
             confidence=min(confidence, facts.HEARSAY) if others else confidence,
+            from_admin=message.is_admin,
+            mentioned=tuple(people | names.named_in(text)),
         )
         memory_id = facts.save(db, facts.dated(fact, clock, names), [caller.message_id or 0])
         graph.store(db, link, graph.SQL.memory.rows(db, id=memory_id)[0])
@@ -73,7 +80,7 @@ def _save(db: Db, caller: Caller, clock: Clock, nodes: list[Json], edges: list[J
 
 
 async def search_knowledge_graph(parts: Parts, caller: Caller, arguments: Json) -> str:
-    query, label = str(arguments["query"]), as_text(arguments.get("label"), 20)
+    query, label = str(arguments["query"]), as_text(arguments.get("label"), LABEL_CHARACTERS)
     hops = int(as_number(arguments.get("expand_depth"), 1, 2, 1))
     lines = await parts.env.db.read(
         caller.viewer, lambda db: graph_recall.search(db, parts.env, Names(db), query, label, hops)

@@ -124,6 +124,26 @@ async def test_a_second_memory_that_says_the_same_is_wrong_too(chat):
     assert [text for text in current(chat) if "说" not in text] == ["在武汉读的大学", "住在苏州"]
 
 
+async def test_the_profile_follows_whichever_copy_is_corrected(chat):
+    await lives_in_wuhan(chat)
+    await chat.command("阿林", "/mem add 我住在武汉")
+    await by_command(chat, newest(chat), "我住在苏州")
+    assert profile(chat) == ["苏州"]
+
+
+async def test_an_imported_value_follows_the_memory_that_states_it(chat):
+    for text in ("我住在武汉", "我在长沙读的大学", "我老家在长沙"):
+        await chat.command("阿林", f"/mem add {text}")
+    chat.say("阿林", "在")
+    await chat.settle()
+    for pair in (("location", "武汉"), ("老家", "长沙")):
+        columns = "chat_id, person_id, source, field, value"
+        chat.sql(f"INSERT INTO profile ({columns}) VALUES (1, 1, 'iris', ?, ?)", *pair)
+    await by_command(chat, 1, "我住在苏州")
+    await by_command(chat, 2, "我在西安读的大学")
+    assert sorted(profile(chat)) == ["苏州", "长沙"]
+
+
 async def test_editing_an_episode_keeps_its_lines_and_goes_with_them(chat):
     line = chat.say("阿林", "周六去爬香山")
     await digest(chat, {"episodes": [{"lines": "1", "text": "阿林想去爬泰山。"}]})

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from modules import tools
+from modules.core.language import Refusal
 from modules.core.text.tokens import count_tokens
 from tests.support.digest_chats import current, digest, fact, field
 from tests.support.life import known, tool
@@ -130,6 +131,29 @@ async def test_what_others_and_admins_say_of_a_member_stays_in_the_group(chat):
     private = await known(chat, "阿林", "大家怎么说阿林", group="")
     private += await chat.command("阿林", "/mem me", group="")
     assert "迟到" not in private and "鸽子" not in private
+
+
+async def test_nothing_is_added_to_an_excluded_chat_or_read_from_it(chat):
+    await chat.command("阿林", "/mem add 我住在武汉")
+    message = chat.say("阿林", "我住在武汉", to_bot=True)
+    await chat.restart(general={"excluded_chats": ["g1"]}, sharing={"memory": ["*"]})
+    edge = {"source_name": "我", "relation_type": "喜欢", "target_name": "猫"}
+
+    await chat.tool(message, "save_memory", content="喜欢猫")
+    await chat.tool(message, "save_knowledge", edges=[edge])
+    await chat.tool(message, "correct_memory", memory_id=1, correction="住在苏州")
+    await chat.command("阿林", "/mem add 我喜欢猫")
+    for name, given in {
+        "memory/add": {"chat": 1, "text": "喜欢猫"},
+        "memory/correct": {"memory_id": 1, "text": "住在苏州"},
+        "profile/set": {"chat": 1, "person": 1, "field": "interests", "value": "猫"},
+    }.items():
+        with pytest.raises(Refusal, match="excluded"):
+            await chat.app.page.call(name, **given)
+
+    assert current(chat) == ["我住在武汉"] and not chat.sql("SELECT * FROM profile")
+    for group in ("g2", ""):
+        assert "武汉" not in await known(chat, "阿林", "阿林住在哪", group=group)
 
 
 async def test_a_member_gives_and_drops_their_own_aliases(chat):

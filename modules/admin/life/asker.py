@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...core.chats import Caller
+from ...core.chats import Caller, get_chat
 from ...core.db.queries import Db, Row
 from ...core.language import Refusal
 from ...memory import facts
@@ -49,3 +49,12 @@ def stored(db: Db, memory_id: int) -> Row:
     if not (row := facts.SQL.stored.row(db, id=memory_id)):
         raise Refusal(f"这里没有 #{memory_id} 这条记忆。", f"There is no memory #{memory_id} here.")
     return row
+
+
+def require_served(db: Db, chat_id: int) -> None:
+    """Nothing is added to an excluded chat. Call it as that chat's viewer."""
+    if not get_chat(db, chat_id):
+        raise Refusal(
+            "这个聊天已被排除，不能再往里添加或修改。",
+            "That chat is excluded, so nothing in it can be added or edited.",
+        )

@@ -7,13 +7,14 @@ from ...core.db.queries import Db, Row
 from ...core.env import Env
 from ...core.language import Refusal
 from ...core.names import Names
+from ...core.text.vital import is_vital
 from ...core.visibility import Viewer
 from ...memory import facts, graph, rewording, wishes
 from ...memory.facts import Fact
 from ...memory.matter import Matter, without_anchors
 from ...people import profiles
 from . import noting
-from .asker import NOT_YOURS, Asker, stored
+from .asker import NOT_YOURS, Asker, require_served, stored
 from .spread import SQL, Spread, Statement
 
 VALUE_CHARACTERS = 100
@@ -49,25 +50,30 @@ def correct(db: Db, env: Env, asker: Asker, memory_id: int, correction: Correcti
 
     home = Viewer(old["chat_id"], old["persona"] or None, alone=True)
     env.db.look(db, home)
-    values = SQL.values.rows(db, memory=memory_id)
-    links = [_link(db, edge) for edge in SQL.links.rows(db, memory=memory_id)]
+    require_served(db, old["chat_id"])
     spread = Spread(db, env, asker)
-    wrong = [] if only_ends else _withhold_wrong(db, spread, old, correction)
+    if not only_ends and old["kind"] not in GISTS:
+        _find_error(db, spread, old, correction)
+    request = None if only_ends else spread.withhold("wrong")
 
     env.db.look(db, home)
-    new_id = _save_successor(db, env, asker, old, correction)
-    if new_id == memory_id:
+    versions = list((spread.memories | {memory_id: old}).values())  # any that say the same
+    values = [(row, one) for one in versions for row in SQL.values.rows(db, memory=one["id"])]
+    links = [(link, one) for one in versions for link in _links(db, one["id"])]
+    for one in versions if request else []:
+        SQL.mark_wrong.run(db, id=one["id"], request=request, now=correction.said_at)
+    new = stored(db, _save_successor(db, env, asker, old, correction))
+    if new["id"] == memory_id:
         return Corrected(memory_id)
-    for one in wrong:
-        SQL.succeed.run(db, old=one, new=new_id)
-    if only_ends:
-        facts.end(db, memory_id, correction.said_at, new_id)
-    new = stored(db, new_id)
-    for value in values:
-        _carry_value(db, value, old, new, dict(correction.values).get(value["id"]))
-    for link in links:
-        _carry_link(db, link, old, new)
-    return Corrected(new_id, len(spread.lines), len(spread.spared))
+    if request:
+        SQL.succeed.each(db, ({"old": one["id"], "new": new["id"]} for one in versions))
+    else:
+        facts.end(db, memory_id, correction.said_at, new["id"])
+    for row, version in values:
+        _carry_value(db, row, version, new, dict(correction.values).get(row["id"]))
+    for link, version in links:
+        _carry_link(db, link, version, new)
+    return Corrected(new["id"], len(spread.lines), len(spread.spared))
 
 
 def correct_value(db: Db, env: Env, asker: Asker, row: Row, value: str) -> None:
@@ -142,20 +148,13 @@ def _error(old: str, new: str) -> Matter:
     return Matter.of(old).outside(new)
 
 
-def _withhold_wrong(db: Db, spread: Spread, old: Row, correction: Correction) -> list[int]:
-    """Returns the ids of the memories that were wrong: this one, and any that say the same."""
-    asker = spread.asker
-    if old["kind"] not in GISTS:
-        spread.take_memory(old)
-        error = _error(str(old["text"]), correction.text)
-        asking = SQL.lines.rows(db, ids=[asker.line_id])
-        spread.take_lines(line["id"] for line in asking if error.is_touched_by(line["text"]))
-        spread.follow([Statement.of(old, correction.text)])
-    request = spread.withhold("wrong")
-    wrong = [*{old["id"], *spread.memories}]
-    for memory_id in wrong:
-        SQL.mark_wrong.run(db, id=memory_id, request=request, now=correction.said_at)
-    return wrong
+def _find_error(db: Db, spread: Spread, old: Row, correction: Correction) -> None:
+    """The correcting line is taken too, if it repeats the error: 不是武汉，是苏州."""
+    spread.take_memory(old)
+    error = _error(str(old["text"]), correction.text)
+    asking = SQL.lines.rows(db, ids=[spread.asker.line_id])
+    spread.take_lines(line["id"] for line in asking if error.is_touched_by(line["text"]))
+    spread.follow([Statement.of(old, correction.text)])
 
 
 def _save_successor(db: Db, env: Env, asker: Asker, old: Row, correction: Correction) -> int:
@@ -183,7 +182,7 @@ def _save_successor(db: Db, env: Env, asker: Asker, old: Row, correction: Correc
         lasting=old["lasting"],
         cues=kept(old["cues"]),
         topics=old["topics"],
-        vital=old["vital"],
+        vital=old["vital"] and (is_vital(correction.text) or not is_vital(str(old["text"]))),
         from_admin=asker.is_admin and not self_told,
         mentioned=tuple(names.named_in(correction.text)),
     )
@@ -233,9 +232,14 @@ def _entry(row: Row, value: str, *, confidence: float, said_at: int, source: str
     )
 
 
-def _link(db: Db, edge: Row) -> graph.Link:
-    source, target = (SQL.node.rows(db, id=edge[key])[0] for key in ("source_id", "target_id"))
-    return graph.Link(graph.End(**source), edge["relation"], graph.End(**target))
+def _links(db: Db, memory_id: int) -> list[graph.Link]:
+    def end(node_id: int) -> graph.End:
+        return graph.End(**SQL.node.rows(db, id=node_id)[0])
+
+    return [
+        graph.Link(end(edge["source_id"]), edge["relation"], end(edge["target_id"]))
+        for edge in SQL.links.rows(db, memory=memory_id)
+    ]
 
 
 def _carry_link(db: Db, link: graph.Link, old: Row, new: Row) -> None:

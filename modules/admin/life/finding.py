@@ -24,11 +24,14 @@ ONE_BREATH = 2 * MINUTE
 _ASKING = regex.compile(
     r"忘[掉记了]|删[掉除了]|清除|撤回|[别不]要?记[住得录]?|当我没说|算了|帮[我忙]|麻烦|请你?|关于|有关|相关"
     r"|[那这][件个些条句段]?(?:事[情儿]?|话|消息)|[那这][条句]|的(?:事[情儿]?|话|消息|记忆|记录|信息|内容)"
-    r"|刚[才刚]?|上一?[句条]|[说发讲]过?的(?:事[情儿]?|话|消息|内容|东西)?"
-    r"|\b(?:forget|delete|erase|never mind|stuff|info(?:rmation)?|(?:last|previous) (?:message|line))\b",
+    r"|用户|刚[才刚]?|上一?[句条]|[说发讲]过?的(?:事[情儿]?|话|消息|内容|东西)?"
+    r"|\b(?:forget|delete|erase|never mind|user|stuff|info(?:rmation)?|(?:last|previous) (?:message|line))\b",
     regex.I,
 )
 _JUST_NOW = regex.compile(r"刚|上一?[句条]|[那这][句条]|\b(?:just|last|previous|that)\b", regex.I)
+_SAID_JUST_NOW = regex.compile(
+    r"刚[才刚]?[说发讲提]|上一[句条]|\bjust (?:said|told|mentioned)", regex.I
+)
 _EVERYTHING = regex.compile(
     r"(?:我的?)?(?:全部|所有|一切)的?|(?:all|everything)(?: about me)?", regex.I
 )
@@ -55,8 +58,10 @@ def find(db: Db, caller: Caller, words: str) -> Found:
             "Nothing was forgotten. To erase everything, the person sends /mem erase.",
         )
     if says_something(rest):
-        return _best_matches(db, caller, words, rest)
-    if words.strip() and not _JUST_NOW.search(simplified(words)):
+        found = _best_matches(db, caller, words, rest)
+        if found.lines or found.memories or not _SAID_JUST_NOW.search(simplified(words)):
+            return found
+    elif words.strip() and not _JUST_NOW.search(simplified(words)):
         return Found()
     return Found(lines=_quoted(db, caller) or _said_last(db, caller))
 

@@ -71,8 +71,9 @@ def forget_words(
         if memory["kind"] not in DRAWN_FROM_LINES:
             spread.take_memory(memory)
     statements = []
+    matters = [found.words, *(Matter.of(str(row["text"])) for row in found.memories)]
     for line in sorted(spread.lines.values(), key=lambda one: -one["sent_at"]):
-        statements += _take_lessons(db, spread, line, found.words)
+        statements += _take_lessons(db, spread, line, [one for one in matters if one])
     if caller.message_id:
         spread.take_lines([caller.message_id])
         for memory in SQL.citing.rows(db, line=caller.message_id):  # saved a moment ago
@@ -104,11 +105,10 @@ def _check(db: Db, memory: Row, asker: Asker) -> None:
             raise Refusal(f"#{number} 已经忘掉了。", f"#{number} is forgotten already.")
 
 
-def _take_lessons(db: Db, spread: Spread, line: Row, words: Matter | None) -> list[Statement]:
-    """Take what was learned from the clauses that are meant, and return those clauses."""
+def _take_lessons(db: Db, spread: Spread, line: Row, matters: list[Matter]) -> list[Statement]:
+    """Take what was learned from the clauses that touch `matters`, or else from the whole line."""
     parts = clauses(line["text"])
-    matters = [words, *(Matter.of(str(one["text"])) for one in spread.memories.values())]
-    meant = [p for p in parts if not words or any(m and m.is_touched_by(p) for m in matters)]
+    meant = [part for part in parts if any(matter.is_touched_by(part) for matter in matters)]
     meant_text = "，".join(meant or parts)
     other_text = "，".join(part for part in parts if meant and part not in meant)
     for memory in SQL.citing.rows(db, line=line["id"]):

@@ -16,6 +16,7 @@ from ...core.text import nicknames, relatives
 from ...core.text.dates import find_dates
 from ...core.text.terms import simplified
 from ...memory import facts, wishes
+from .asker import require_served
 
 MAX_CHARACTERS = 500
 _SPEAKER = regex.compile(
@@ -60,6 +61,7 @@ class Note:
 
 
 def save(db: Db, clock: Clock, caller: Caller, note: Note) -> int:
+    require_served(db, caller.chat_id)
     message, names = caller.message, Names(db)
     evidence = [caller.message_id] if caller.message_id else []
     fact = facts.Fact(

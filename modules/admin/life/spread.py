@@ -17,6 +17,7 @@ from .asker import Asker
 SQL = Queries("withholding")
 MOST_CANDIDATES = 2000  # of one chat, in one search of the index
 MOST_STATEMENTS = 30  # that one request follows up
+HALF = 0.5
 DRAWN_FROM_LINES = ("summary", "pattern", "own")  # kinds that are withheld with any of their lines
 
 
@@ -28,6 +29,7 @@ class Statement:
     about: int | None
     text: str
     said_at: int
+    memory_id: int | None = None
     correction: str = ""  # its words are not the ones at fault
 
     @classmethod
@@ -37,6 +39,7 @@ class Statement:
             about=memory["subject_id"],
             text=str(memory["text"]),
             said_at=memory["said_at"],
+            memory_id=memory["id"],
             correction=correction,
         )
 
@@ -51,6 +54,7 @@ class Spread:
         self.spared: set[int] = set()  # source lines that are other members'
         self.audience: set[int] = set()  # the chats in which the bot may have quoted any of it
         self._uncited: dict[int, int] = {}  # episodes that repeat a line without citing it
+        self._loose_values: dict[int, int] = {}  # profile rows, and the memories that state them
 
     def take_lines(self, ids: Iterable[int]) -> None:
         for line in SQL.lines.rows(self._db, ids=list(ids)):
@@ -79,6 +83,7 @@ class Spread:
             self.audience.update(audience)
             if matter and restated:
                 self._take_restatements(statement, matter, names)
+                self._take_loose_values(statement, matter)
             if matter:
                 self._take_echoes(statement, matter, names, audience)
         self.take_lines(SQL.answers.column(self._db, lines=list(self.lines)))
@@ -97,6 +102,8 @@ class Spread:
         )
         for episode, line in self._uncited.items():
             cite(db, "memory", episode, [line], "support")
+        for value, memory in self._loose_values.items():
+            SQL.tie_value.run(db, id=value, memory=memory)
         SQL.withhold.run(db, request=request, lines=list(self.lines))
         for chat_id in {line["chat_id"] for line in self.lines.values()}:
             relearning.request(db, chat_id, clock)
@@ -129,6 +136,23 @@ class Spread:
             spoken = line["person_id"] and self.asker.may_withhold(line)
             if spoken and concerns and restates(line["text"]):
                 self.lines[line["id"]] = line
+
+    def _take_loose_values(self, statement: Statement, matter: Matter) -> None:
+        """Profile values that follow no memory, as imported ones do not, and say just this."""
+        if not statement.memory_id or not (
+            self.asker.is_admin or statement.about == self.asker.person_id
+        ):
+            return
+        whose = {"chat": statement.chat_id, "person": statement.about}
+        for row in SQL.loose_values.rows(self._db, **whose, taken=list(self.memories)):
+            value = str(row["value"])
+            is_theirs = self.asker.is_admin or row["source"] != "manual"
+            if (
+                is_theirs
+                and Matter.of(value).is_stated_by(statement.text)
+                and matter.share_in(value) >= HALF
+            ):
+                self._loose_values[row["id"]] = statement.memory_id
 
     def _take_echoes(
         self, statement: Statement, matter: Matter, names: Names, audience: list[int]
@@ -190,6 +214,6 @@ def _gives_away(answer: Row, matter: Matter, telling: Matter) -> bool:
     """It brings up most of the matter by itself, or confirms all of it with its question."""
     text, question = answer["text"], answer["question"]
     unasked = telling.outside(question)
-    if unasked.is_touched_by(text) and telling.share_in(text) > 1 / 2:
+    if unasked.is_touched_by(text) and telling.share_in(text) > HALF:
         return True
     return matter.is_stated_by(f"{question}\n{text}") and telling.is_touched_by(text)
