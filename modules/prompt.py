@@ -13,6 +13,9 @@ from .core.names import Names
 from .core.ports import IMPRESSION
 from .core.text.tokens import count_tokens, fit
 from .people import cards
+from .recall.matches import SQL as RECALL
+from .recall.packing import size
+from .recall.personal import past, wishes
 from .recall.question import leans_back
 from .recall.recall import Ask, Recall, Recalled
 from .recall.recent import Held, recent
@@ -26,6 +29,7 @@ PREAMBLE = (
 )
 ORDER = ("recent", "recalled", "people", "style")
 TAG_TOKENS = 10
+TURNS_BEFORE = 2  # that a follow-up borrows from
 
 
 @dataclass(frozen=True)
@@ -52,17 +56,17 @@ class Budget:
 
     def add(self, name: str, lines: list[str], tokens: int) -> None:
         limit = min(tokens, self.room)
-        size = count_tokens(body := "\n".join(lines))
-        if size > limit:
-            size = count_tokens(body := "\n".join(fit(lines, limit)))
+        used = count_tokens(body := "\n".join(lines))
+        if used > limit:
+            used = count_tokens(body := "\n".join(fit(lines, limit)))
         if body:
             self._sections[name] = f"<{name}>\n{body}\n</{name}>"
-            self.sizes[name] = size
-            self._left -= size + TAG_TOKENS
+            self.sizes[name] = used
+            self._left -= used + TAG_TOKENS
 
     def text(self, *, preamble: bool = True) -> str:
         sections = [self._sections[name] for name in ORDER if name in self._sections]
-        return "\n".join([self._preamble] * preamble + sections) if sections else ""
+        return "\n".join([self._preamble, *sections] if preamble and sections else sections)
 
 
 class Composer:
@@ -114,11 +118,14 @@ class Composer:
         self, db: Db, caller: Caller, hints: Hints, held: Held, shown: set[int] | None = None
     ) -> tuple[Budget, Recalled]:
         settings, clock, text = self._env.settings, self._env.clock, caller.message.text
-        names = Names(db)
+        names, is_reply = Names(db), shown is None
         budget = Budget(settings.context.token_budget, clock.stamp(), names[caller.person_id])
 
         room = min(settings.people.token_budget, budget.room // 4)
-        budget.add("people", cards.people_lines(db, caller, names, settings.people, room), room)
+        people = cards.people_lines(db, caller, names, settings.people, room)
+        people += fit(past.acquaintance(db, caller, names, clock), room - size(people))
+        wished = wishes.lines(db, caller.person_id, names) if is_reply else []
+        budget.add("people", wished + people, room + size(wished))
 
         style, tokens = selection.section(db, self._env, caller, hints.picked)
         budget.add("style", style, min(tokens, budget.room // 4))
@@ -130,11 +137,16 @@ class Composer:
             lines, shown = recent(db, caller, held, names, clock, limit=limit, tokens=room)
             budget.add("recent", lines, room)
 
-        before = log.latest(db, caller.chat_id, 3, window=True) if leans_back(text) else []
-        earlier = [row["text"] for row in before if row["id"] != caller.message_id]
         room = min(settings.recall.token_budget, budget.room)
         ask = Ask(
-            text, room, caller.person_id, earlier, {caller.message_id or 0, *(shown or ())}, held
+            text,
+            room,
+            asker=caller.person_id,
+            earlier=_turns_before(db, caller) if leans_back(text) else [],
+            known={caller.message_id or 0, *(shown or ())},
+            held=held,
+            quoted=_quoted(db, caller),
+            after_gap=is_reply and past.is_after_gap(db, caller, clock.now()),
         )
         recalled = self._recall.find(db, ask, names, hints.embedded) if room else Recalled()
         budget.add("recalled", recalled.lines, room)
@@ -143,4 +155,19 @@ class Composer:
     async def _embed(self, caller: Caller) -> Embedded | None:
         if not self._env.settings.recall.token_budget:
             return None
-        return await self._recall.embed(caller.viewer, Ask(caller.message.text, 0))
+        quoted = ""
+        if caller.message.reply_to or caller.message.quoted_text:
+            quoted = await self._env.db.read(caller.viewer, _quoted, caller)
+        return await self._recall.embed(caller.viewer, Ask(caller.message.text, 0, quoted=quoted))
+
+
+def _turns_before(db: Db, caller: Caller) -> list[str]:
+    rows = log.latest(db, caller.chat_id, TURNS_BEFORE + 1, window=True, asker=caller.person_id)
+    return [row["text"] for row in rows if row["id"] != caller.message_id]
+
+
+def _quoted(db: Db, caller: Caller) -> str:
+    """The line that a message quotes: as it was logged, or else as the platform gives it."""
+    message = caller.message
+    logged = RECALL.quoted.value(db, chat=caller.chat_id, external_id=message.reply_to)
+    return str(logged or message.quoted_text)

@@ -55,11 +55,6 @@ ORDER BY length(n.name) * (:text <> ''), n.id DESC LIMIT :limit;
 -- name: of_people
 SELECT n.id FROM json_each(:people) p CROSS JOIN visible_node n ON n.person_id = p.value;
 
--- name: of_memories
-SELECT n.id FROM json_each(:memories) m CROSS JOIN visible_edge e ON e.memory_id = m.value
-CROSS JOIN visible_node n ON n.id IN (e.source_id, e.target_id)
-WHERE n.person_id IS NULL;
-
 -- name: nodes
 SELECT n.* FROM json_each(:ids) i CROSS JOIN visible_node n ON n.id = i.value;
 

@@ -9,11 +9,11 @@ RETURNING id, item, item_id, same_text;
 
 -- name: source
 -- Unscoped: feeds the index, which is read through visible_entry.
-SELECT chat_id, person_id, persona, sent_at AS said_at, text, '' AS keywords,
+SELECT chat_id, person_id, persona, sent_at AS said_at, text, '' AS keywords, '' AS kind, '' AS cues, '' AS topics,
        EXISTS (SELECT 1 FROM withheld WHERE message_id = :id) AS is_withheld
 FROM message WHERE :item = 'message' AND id = :id
 UNION ALL
-SELECT chat_id, subject_id, persona, said_at, text, keywords, is_withheld
+SELECT chat_id, subject_id, persona, said_at, text, keywords, kind, cues, topics, is_withheld
 FROM memory_life WHERE :item = 'memory' AND id = :id;
 
 -- name: take_entry

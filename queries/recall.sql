@@ -38,34 +38,70 @@ CROSS JOIN entry z ON z.item = 'message' AND z.item_id = (
 WHERE s.area = 'memory';
 
 -- name: links
--- What each of some entries leads to. A summary cites its whole batch, so it leads nowhere.
+-- The lines that some lines quote, and the replies to them.
 WITH lead AS (
-    SELECT e.key, e.item, e.item_id AS id
-    FROM json_each(:keys) k CROSS JOIN visible_entry e ON e.key = k.value
+    SELECT e.key, e.item_id AS id FROM json_each(:keys) k CROSS JOIN visible_entry e ON e.key = k.value
+    WHERE +e.item = 'message'
 ),
-link (key, kind, item, id) AS (
-    SELECT lead.key, 'quoted', 'message', m.reply_to
-    FROM lead CROSS JOIN visible_message m ON lead.item = 'message' AND m.id = lead.id
+link (key, kind, id) AS (
+    SELECT lead.key, 'quoted', m.reply_to FROM lead CROSS JOIN visible_message m ON m.id = lead.id
     UNION ALL
-    SELECT lead.key, 'reply', 'message', r.value FROM lead CROSS JOIN json_each((
+    SELECT lead.key, 'reply', r.value FROM lead CROSS JOIN json_each((
         SELECT json_group_array(id) FROM (SELECT id FROM visible_message WHERE reply_to = lead.id LIMIT 4))) r
-    WHERE lead.item = 'message'
-    UNION ALL
-    SELECT lead.key, 'learned', 'memory', m.id
-    FROM lead CROSS JOIN evidence v ON lead.item = 'message' AND v.message_id = lead.id AND +v.item = 'memory'
-    CROSS JOIN visible_memory m ON m.id = v.item_id WHERE m.kind <> 'summary'
-    UNION ALL
-    SELECT lead.key, 'successor', 'memory', m.replaced_by
-    FROM lead CROSS JOIN visible_memory m ON lead.item = 'memory' AND m.id = lead.id
-    UNION ALL
-    SELECT lead.key, 'cited', 'message', c.value
-    FROM lead CROSS JOIN visible_memory m ON lead.item = 'memory' AND m.id = lead.id AND m.kind <> 'summary'
-    CROSS JOIN json_each((SELECT json_group_array(message_id) FROM (
-        SELECT message_id FROM evidence WHERE item = 'memory' AND item_id = lead.id
-        ORDER BY message_id DESC LIMIT 3))) c
 )
 SELECT link.key, link.kind, e.key FROM link
-CROSS JOIN visible_entry e ON e.item = link.item AND e.item_id = link.id;
+CROSS JOIN visible_entry e ON e.item = 'message' AND e.item_id = link.id;
+
+-- name: cited_keys
+-- For some memories, the keys of the last :limit lines that each cites.
+SELECT m.key, l.key FROM json_each(:keys) k CROSS JOIN visible_entry m ON m.key = k.value
+CROSS JOIN json_each((SELECT json_group_array(message_id) FROM (
+    SELECT message_id FROM evidence WHERE item = 'memory' AND item_id = m.item_id AND role <> 'ending'
+    ORDER BY message_id DESC LIMIT :limit))) c
+CROSS JOIN visible_entry l ON l.item = 'message' AND l.item_id = c.value;
+
+-- name: citing_keys
+-- For some lines, the keys of the memories that cite them. A withheld memory has no topics.
+SELECT m.key, l.key FROM json_each(:keys) k CROSS JOIN visible_entry l ON l.key = k.value
+CROSS JOIN evidence c ON c.message_id = l.item_id AND +c.item = 'memory' AND c.role <> 'ending'
+CROSS JOIN visible_entry m ON m.item = 'memory' AND m.item_id = c.item_id WHERE m.topics;
+
+-- name: sources
+SELECT m.id, c.message_id FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value
+CROSS JOIN evidence c ON c.item = 'memory' AND c.item_id = m.id AND c.role <> 'ending'
+WHERE m.kind <> 'summary';
+
+-- name: changed
+-- Those of some lines or memories that state something which has ended: when, and what holds now.
+-- A line that also told of the change is not out of date, nor is an episode that reaches it.
+-- Withheld: a memory that the dream put away gives only the day on which it ended.
+-- Unscoped: a chain of successors may pass through withheld ones. Only its visible end is named.
+WITH RECURSIVE line (item_id, message_id, said_at) AS (
+    SELECT value, value, NULL FROM json_each(:ids) WHERE :item = 'message'
+    UNION ALL
+    SELECT m.id, c.message_id, m.said_at FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value
+    CROSS JOIN evidence c ON c.item = 'memory' AND c.item_id = m.id
+    WHERE :item = 'memory' AND m.kind = 'summary'
+),
+chain (item_id, ended_at, next, steps) AS (
+    SELECT line.item_id, m.ended_at, m.replaced_by, 0 FROM line
+    CROSS JOIN evidence c ON c.message_id = line.message_id AND +c.item = 'memory' AND c.role <> 'ending'
+    CROSS JOIN memory m ON m.id = c.item_id
+    WHERE m.ended_at > ifnull(line.said_at, 0) AND m.kind NOT IN ('summary', 'pattern')
+      AND m.archived_as IS NOT 'repeat'
+      AND EXISTS (SELECT 1 FROM stored_memory WHERE id = m.id AND (NOT is_withheld OR archived_as = 'unused'))
+      AND NOT EXISTS (SELECT 1 FROM evidence WHERE item = 'memory' AND item_id = m.replaced_by
+                      AND message_id = line.message_id)
+    UNION
+    SELECT m.id, NULL, m.replaced_by, 0 FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value
+    WHERE :item = 'memory' AND m.ended_at IS NOT NULL
+    UNION
+    SELECT chain.item_id, chain.ended_at, m.replaced_by, steps + 1 FROM chain CROSS JOIN memory m ON m.id = chain.next
+    WHERE m.replaced_by IS NOT NULL AND steps < 50
+)
+SELECT item_id, max(ended_at),
+       max((SELECT id FROM visible_memory WHERE id = chain.next AND ended_at IS NULL AND kind <> 'wish'))
+FROM chain GROUP BY item_id;
 
 -- name: messages
 SELECT m.id, m.chat_id, m.person_id, m.sent_at AS said_at, m.text,
@@ -82,7 +118,9 @@ SELECT m.id FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value
 WHERE m.state <> 'current';
 
 -- name: memories
-SELECT m.* FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value;
+SELECT m.*, m.subject_id AS person_id,
+       EXISTS (SELECT 1 FROM visible_memory WHERE replaced_by = m.id) AS replaces
+FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value;
 
 -- name: note
 -- Unscoped: writes only.
@@ -94,6 +132,9 @@ WHERE id IN (SELECT value FROM json_each(:memories));
 
 -- name: last
 SELECT replied_at, detail FROM last_recall WHERE chat_id = :chat ORDER BY id DESC LIMIT 1;
+
+-- name: quoted
+SELECT text FROM visible_message WHERE chat_id = :chat AND external_id = :external_id ORDER BY id DESC LIMIT 1;
 
 -- name: keys
 SELECT e.key FROM json_each(:ids) i CROSS JOIN visible_entry e ON e.item = 'message' AND e.item_id = i.value;

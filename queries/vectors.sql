@@ -7,7 +7,8 @@ INSERT INTO vector_space (model, dimensions) VALUES (:model, :dimensions);
 
 -- name: pending
 -- Unscoped: goes only to the embedding provider that the admin chose.
-SELECT e.key, e.item, e.item_id, ifnull(substr(ifnull(m.text, f.text), 1, :characters), '') AS text,
+SELECT e.key, e.item, e.item_id,
+       ifnull(substr(ifnull(m.text, trim(f.text || ' ' || f.cues)), 1, :characters), '') AS text,
        c.id IS NOT NULL AND m.digest IS NOT 'filtered' AND e.topics > 0
          AND NOT EXISTS (SELECT 1 FROM withheld WHERE message_id = m.id) AS wanted
 FROM entry e INDEXED BY entry_by_space
@@ -25,7 +26,7 @@ SELECT count(*) FROM entry WHERE space BETWEEN 0 AND :space - 1;
 UPDATE entry SET space = :space
 WHERE key = :key AND item_id = :item_id AND :text = ifnull(substr(iif(item = 'message',
     (SELECT text FROM message WHERE id = :item_id),
-    (SELECT text FROM memory WHERE id = :item_id)), 1, :characters), '')
+    (SELECT trim(text || ' ' || cues) FROM memory WHERE id = :item_id)), 1, :characters), '')
 RETURNING key;
 
 -- name: store
@@ -59,6 +60,11 @@ SELECT e.key, 1 - vec_distance_cosine(vec_int8(v.bytes), vec_int8(:bytes)) AS co
 FROM near CROSS JOIN visible_entry e ON e.key = near.key CROSS JOIN vector v ON v.key = near.key
 WHERE length(v.bytes) = length(:bytes)
 ORDER BY cosine DESC;
+
+-- name: cosines
+SELECT e.key, 1 - vec_distance_cosine(vec_int8(v.bytes), vec_int8(:bytes))
+FROM json_each(:keys) k CROSS JOIN visible_entry e ON e.key = k.value CROSS JOIN vector v ON v.key = e.key
+WHERE +e.space = :space AND length(v.bytes) = length(:bytes);
 
 -- name: signs
 SELECT vec_quantize_binary(vec_int8(:bytes));

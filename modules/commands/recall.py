@@ -3,6 +3,7 @@
 from ..admin import wording
 from ..core import log
 from ..core.db.queries import Db
+from ..core.language import Words
 from ..core.names import Names
 from ..core.text.quoting import clip
 from ..core.transcript import by_day, message_line
@@ -11,6 +12,14 @@ from .command import Call, Commands
 
 COMMANDS = Commands()
 SHOWN = 10
+NEAR_MISSES = 3
+REASONS = {
+    "gate": Words("没给（不够相关）：", "Not given (not relevant enough): "),
+    "budget": Words("没给（放不下了）：", "Not given (no room left): "),
+    "repeat": Words("没给（和另一条重复）：", "Not given (another line says the same): "),
+    "held": Words("没给（对话里已经有了）：", "Not given (already in the conversation): "),
+    "raised": Words("没给（刚提过）：", "Not given (brought up lately): "),
+}
 
 
 def _scored(call: Call, found: list[Found]) -> list[str]:
@@ -62,4 +71,7 @@ async def why(call: Call) -> str:
         f"{when} 的回复：相关度 {relevance}，想起 {len(found)} 条。附加的 token：{sizes}",
         f"Reply of {when}: relevance {relevance}, {len(found)} recalled. Tokens added: {sizes}",
     )
-    return "\n".join([head, *_scored(call, found[: call.number(SHOWN, 200)])])
+    lines = [head, *_scored(call, found[: call.number(SHOWN, 200)])]
+    for one, reason in detail["missed"][:NEAR_MISSES]:
+        lines.append(f"{REASONS[reason].in_language(call.language)}{_scored(call, [one])[0]}")
+    return "\n".join(lines)

@@ -12,7 +12,12 @@ from .text.tokens import clip_tokens
 PLACE_CHARACTERS = 16
 _BOT = Words("机器人", BOT)
 _NOTE = Words("", "note")
-_KINDS = {"summary": Words("摘要", "summary"), "pattern": Words("推测", "inferred")}
+_KINDS = {
+    "summary": Words("摘要", "summary"),
+    "pattern": Words("推测", "inferred"),
+    "wish": Words("希望", "wish"),
+    "own": Words("机器人说过", "your own words"),
+}
 _CHATS = {"group": "群", "private": "私聊", "unplaced": "未归属"}
 
 
@@ -30,14 +35,61 @@ def memory_line(row: Row, names: Names, clock: Clock, language: str = "en") -> s
     marks = [_KINDS.get(row["kind"], _NOTE)]
     if row["subject_id"]:
         subject = names[row["subject_id"]]
-        marks.append(Words(f"关于{subject}", f"about {subject}"))
+        own = row["kind"] == "own"
+        marks.append(
+            Words(f"对{subject}", f"to {subject}")
+            if own
+            else Words(f"关于{subject}", f"about {subject}")
+        )
+    return _marked(marks + _caveats(row, names, clock), language) + quote(str(row["text"]))
+
+
+def notes_heading(row: Row, names: Names) -> str:
+    """What a listed note stands under."""
+    if row["kind"] != "own":
+        return f"[notes about {names[row['subject_id']]}]"
+    return (
+        f"[your own words, to {names[row['subject_id']]}]"
+        if row["subject_id"]
+        else "[your own words]"
+    )
+
+
+def listed_note(row: Row, names: Names, clock: Clock) -> str:
+    """As `- [claimed by Bo] text`. Only what may have passed is dated."""
+    marks = [_KINDS["pattern"]] if row["kind"] == "pattern" else []
+    if (
+        row["kind"] in ("state", "plan", "event")
+        and row["state"] == "current"
+        and not row["event_at"]
+    ):
+        marks.append(Words(clock.day(row["said_at"]), clock.day(row["said_at"])))
+    marks += _caveats(row, names, clock)
+    place = place_mark(row["place"]) if row["place"] else ""
+    return f"- {place}{_marked(marks, 'en')}{quote(str(row['text']))}"
+
+
+def recall_marks(row: Row, copies: int, clock: Clock, language: str) -> str:
+    """What stands before a recalled line: its chat, that it is out of date, how often it was said."""
+    marks = []
+    if row["changed_at"]:
+        day = clock.day(row["changed_at"])
+        marks.append(Words(f"{day} 起已有变化", f"out of date since {day}"))
+    if copies > 1:
+        marks.append(Words(f"相近的共 {copies} 条", f"one of {copies} like it"))
+    return (place_mark(row["place"], language) if row["place"] else "") + _marked(marks, language)
+
+
+def _caveats(row: Row, names: Names, clock: Clock) -> list[Words]:
+    """That a memory is someone else's word, or holds no longer."""
+    marks = []
     if row["speaker_id"] and row["speaker_id"] != row["subject_id"]:
         speaker, verb = names[row["speaker_id"]], "claimed" if row["subject_id"] else "said"
         marks.append(Words(f"{speaker}说的", f"{verb} by {speaker}"))
     if row["state"] in ("ended", "expired"):
         day = clock.day(row["ended_at"] or row["expires_at"])
         marks.append(Words(f"{day} 起已过时", f"no longer current since {day}"))
-    return _marked(marks, language) + quote(str(row["text"]))
+    return marks
 
 
 def place_mark(chat: Row, language: str = "en") -> str:

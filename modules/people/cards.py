@@ -73,4 +73,4 @@ def _fields(db: Db, chat_id: int, person: int | None) -> list[str]:
         values = ", ".join(clip(quote(str(row["value"])), 80) for row in rows)
         own = person and profiles.field(person, name).tier == "stated"
         (stated if own else judged).append(f"{quote_name(name)}: {values}")
-    return [f"says of themselves: {'; '.join(stated)}"] * bool(stated) + judged
+    return [f"says of themselves: {'; '.join(stated)}", *judged] if stated else judged

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from ..core.db.queries import Db, Row
 from ..core.env import Env
@@ -15,9 +16,15 @@ from ..memory.graph import SQL
 from .question import shorten
 
 SEEDS = 8
+SEARCH_TOKENS = 600
 FAN = 16  # edges followed from a node, each way
 MEMBER_FAN = 100  # a member's edges that are tried against the question
-STRAY = 6  # edges that neither touch what was named nor share a word with the question
+ONWARD = 3  # second steps that share no word with the message
+
+
+class Link(NamedTuple):
+    line: str
+    memory_id: int | None  # the memory that states it
 
 
 @dataclass(frozen=True)
@@ -54,10 +61,9 @@ def related(
     *,
     text: str,
     people: Collection[int],
-    memories: Collection[int],
     tokens: int,
-) -> list[str]:
-    """Lines for a reply, beyond what `memories` say. People lead only where the text points."""
+) -> list[Link]:
+    """Links of the things that a text names. People lead only where the text points."""
     settings, text = env.settings.graph, shorten(text)
     tokens = min(tokens, settings.token_budget)
     asked = set(topic_terms(text)).difference(*(terms(names[person]) for person in people))
@@ -74,18 +80,21 @@ def related(
         for end in ("source_id", "target_id")
         if theirs.nodes[edge[end]]["person_id"] not in people
     ]
-    seeds = [*things, *beyond, *SQL.of_memories.column(db, memories=list(memories))]
-    found = expand(db, list(dict.fromkeys(seeds))[:SEEDS], names, now)
-    fresh = [edge for edge in found.edges if edge["memory_id"] not in memories]
-    shared = {edge["id"]: len(telling.intersection(terms(found.words(edge)))) for edge in fresh}
-    fresh.sort(key=lambda edge: -edge["score"] * (1 + shared[edge["id"]]))
-    stray = [
-        edge["id"]
-        for edge in fresh
-        if not shared[edge["id"]] and {edge["source_id"], edge["target_id"]}.isdisjoint(things)
-    ]
-    edges = [edge for edge in fresh if edge["id"] not in stray[STRAY:]]
-    return _lines(env, names, Neighbourhood(found.nodes, edges), things, tokens)
+    seeds = list(dict.fromkeys([*things, *beyond]))[:SEEDS]
+    found = expand(db, seeds, names, now)
+    shared = {
+        edge["id"]: len(telling.intersection(terms(found.words(edge)))) for edge in found.edges
+    }
+    ordered = sorted(found.edges, key=lambda edge: -edge["score"] * (1 + shared[edge["id"]]))
+    near = [edge for edge in ordered if shared[edge["id"]] or not _ends(edge).isdisjoint(seeds)]
+    # A thing leads on, as from a cat's owner to her town. A member would lead to all their affairs.
+    reached = {node for edge in near for node in _ends(edge) if not found.nodes[node]["person_id"]}
+    onward = [edge for edge in ordered if edge not in near and edge["source_id"] in reached]
+    return _links(env, names, Neighbourhood(found.nodes, near + onward[:ONWARD]), things, tokens)
+
+
+def _ends(edge: Row) -> set[int]:
+    return {edge["source_id"], edge["target_id"]}
 
 
 def search(db: Db, env: Env, names: Names, query: str, label: str = "", hops: int = 1) -> list[str]:
@@ -99,7 +108,8 @@ def search(db: Db, env: Env, names: Names, query: str, label: str = "", hops: in
     )
     seeds = list({node["id"]: 0 for node in nodes if label in ("", node["label"].lower())})[:SEEDS]
     found = expand(db, seeds, names, env.clock.now(), hops)
-    return _lines(env, names, found, seeds, max(env.settings.graph.token_budget, 600))
+    tokens = max(env.settings.graph.token_budget, SEARCH_TOKENS)
+    return [link.line for link in _links(env, names, found, seeds, tokens)]
 
 
 def _things_in(db: Db, text: str) -> list[int]:
@@ -120,12 +130,14 @@ def _things_in(db: Db, text: str) -> list[int]:
     return [node for _, node in sorted(found)[:SEEDS]]
 
 
-def _lines(
+def _links(
     env: Env, names: Names, found: Neighbourhood, described: list[int], tokens: int
-) -> list[str]:
+) -> list[Link]:
     nodes = [found.nodes[node] for node in described if found.nodes[node]["text"]]
-    lines = [f"[link] {quote(n['name'])}: {clip(quote(str(n['text'])), 200)}" for n in nodes]
-    said: dict[tuple[str, int | None], str] = {}
+    links = [
+        Link(f"[link] {quote(n['name'])}: {clip(quote(str(n['text'])), 200)}", None) for n in nodes
+    ]
+    said: dict[tuple[str, int | None], Link] = {}
     for edge in found.edges:
         source, target = found.nodes[edge["source_id"]], found.nodes[edge["target_id"]]
         body = edge["note"] or f"{source['name']} —{edge['relation']}→ {target['name']}"
@@ -134,7 +146,7 @@ def _lines(
         if edge["speaker_id"] and (others or not source["person_id"]):
             verb = "claimed" if others else "said"
             marks.append(f"{verb} by {names[edge['speaker_id']]}")
-        said.setdefault(
-            (body, edge["speaker_id"]), f"[{', '.join(marks)}] {clip(quote(body), 200)}"
-        )
-    return fit([*lines, *said.values()], tokens)
+        line = f"[{', '.join(marks)}] {clip(quote(body), 200)}"
+        said.setdefault((body, edge["speaker_id"]), Link(line, edge["memory_id"]))
+    links += said.values()
+    return links[: len(fit([link.line for link in links], tokens))]

@@ -1,4 +1,8 @@
-"""Bringing the keyword index up to date with the `dirty` queue."""
+"""Bringing the keyword index up to date with the `dirty` queue.
+
+An *entry* is a message or a memory in the index. A *shelf* is the range of keys that holds one chat's
+messages, or its memories, in order. A *sitting* is a stretch of talk with no long pause in it.
+"""
 
 import regex
 
@@ -9,14 +13,16 @@ from ..core.jobs import note_fault
 from ..core.text.stopwords import topic_terms
 from ..core.text.terms import terms
 from ..core.text.tokens import count_tokens
+from ..core.text.topics import main_topics, topics_of
 
 SQL = Queries("index")
 BATCH = 200
 SITTING_GAP = 30 * MINUTE
 
 # An entry's traits: it opens a sitting, asks something, speaks of its speaker, of the listener,
-# or of a time.
-OPENS, ASKS, SELF, YOU, TIMED = (1 << bit for bit in range(5))
+# or of a time; it is an episode, or a wish.
+OPENS, ASKS, SELF, YOU, TIMED, EPISODE, WISH = (1 << bit for bit in range(7))
+_KIND_TRAITS = {"summary": EPISODE, "wish": WISH}
 _TRAITS = {
     ASKS: regex.compile(r"[?？]|(?:吗|么|呢|来着|ですか|ますか)\W*$"),
     SELF: regex.compile(r"[我俺咱私僕]|\b(?:I|my|we|our)\b", regex.I),
@@ -29,10 +35,28 @@ _TRAITS = {
 }
 # Text never yields a term that mixes letters and digits, so such marks cannot be forged.
 OPENING_MARK = "s0"
+OWN_WORDS_MARK = "k0own"  # personal.sql looks for it
 
 
 def person_mark(person_id: int | None) -> str:
     return f"p{person_id or 0}"
+
+
+def cue_term(term: str) -> str:
+    return f"c0{term}"
+
+
+def main_topic_mark(topic: str) -> str:
+    return f"t0{topic}"
+
+
+def topic_mark(topic: str) -> str:
+    """For any area of life that a memory's words or cues touch."""
+    return f"t1{topic}"
+
+
+def is_mark(term: str) -> bool:
+    return term[0].isalpha() and term[1:2].isdigit()
 
 
 def shelf(chat_id: int, item: str) -> int:
@@ -81,9 +105,14 @@ def _add_entry(
     if opens:
         traits |= OPENS
         marks.append(OPENING_MARK)
+    if item == "memory" and text:
+        traits |= _KIND_TRAITS.get(row["kind"], 0)
+        marks += _memory_marks(row)
     SQL.add_entry.run(
         db,
-        **row,
+        person_id=row["person_id"],
+        persona=row["persona"],
+        said_at=row["said_at"],
         key=key,
         item=item,
         id=item_id,
@@ -93,6 +122,18 @@ def _add_entry(
         space=old["space"] if old and old["topics"] and keep_vector else 0,
     )
     return key, " ".join(marks + terms(f"{text} {keywords}"))
+
+
+def _memory_marks(row: Row) -> list[str]:
+    """Its cues and topics. One that came with no topics gets them from the word lists."""
+    cues = str(row["cues"])
+    described = f"{row['text']} {row['keywords']} {cues}"
+    return [
+        *map(cue_term, topic_terms(cues)),
+        *map(main_topic_mark, main_topics(described, str(row["topics"])).split()),
+        *map(topic_mark, topics_of(described)),
+        *([OWN_WORDS_MARK] if row["kind"] == "own" else []),
+    ]
 
 
 def _position(db: Db, first: int, said_at: int, old: Row | None) -> tuple[int, bool]:

@@ -9,10 +9,11 @@ from functools import cached_property, partial
 from itertools import chain, combinations
 
 from ..core.db.queries import Db, Queries
-from .index import OPENING_MARK, is_memory
+from .index import OPENING_MARK, cue_term, is_memory
 
 SQL = Queries("recall")
 POSTINGS = 400  # of one term in one chat; the newest are kept
+CUE = 0.7  # of a term's weight, where it is only among a memory's cues
 ALL_KEYS = (0, 1 << 62)
 
 type Scores = dict[int, float]
@@ -38,7 +39,7 @@ def all_of(terms: Iterable[str]) -> str:
 
 
 class Shelves:
-    """The index of the chats in sight, less the entries that the model has already."""
+    """The index of the chats in sight (see index.py), less the `known` entries, which count for nothing."""
 
     def __init__(self, db: Db, known: set[int]) -> None:
         self.db, self.known = db, known
@@ -78,6 +79,7 @@ class Matches:
     def __init__(self, shelves: Shelves, terms: Mapping[str, float], limit: int = POSTINGS) -> None:
         self._shelves, self._shares = shelves, terms
         self.holders: dict[str, set[int]] = {}
+        self.cued: dict[str, set[int]] = {}
         self.weights: dict[str, float] = {}
         self.common: list[str] = []  # the terms whose older postings were left unread
         postings = shelves.postings([f'"{term}"' for term in terms], limit)
@@ -88,6 +90,15 @@ class Matches:
                 self.common.append(term)
                 count += sum(map(_unread, cut))
             self.weights[term] = share * rarity(count, shelves.size)
+
+    def add_cues(self) -> None:
+        """Count the memories that have a term among their cues as holding it, if less firmly."""
+        wanted = [f'"{cue_term(term)}"' for term in self._shares]
+        for term, chats in zip(self._shares, self._shelves.postings(wanted, POSTINGS), strict=True):
+            self.cued[term] = set().union(*chats) - self.holders[term]
+            if self.cued[term] and term not in self.common:
+                count = len(self.holders[term]) + CUE * len(self.cued[term])
+                self.weights[term] = self._shares[term] * rarity(count, self._shelves.size)
 
     def deepen(self, spans: list[tuple[int, int]]) -> None:
         """Look for the common terms further back: in pairs, in a span, and in the best lines."""
@@ -111,6 +122,8 @@ class Matches:
             weight = self.weights[term]
             for key in keys:
                 scores[key] += weight
+            for key in self.cued.get(term, ()):
+                scores[key] += weight * CUE
         return scores
 
     def around(self, keys: list[int]) -> list[float]:
@@ -127,7 +140,7 @@ class Matches:
         """BM25 of whole stretches of talk. Given their number, rarity is measured among them."""
         scores: Scores = defaultdict(float)
         for term, keys in self.holders.items():
-            counts = Counter(map(stretch_of, keys))
+            counts = Counter(stretch_of(key) for key in keys if not is_memory(key))
             weight = self.weights[term]
             if among and term not in self.common:
                 weight = self._shares[term] * rarity(len(counts), among)

@@ -1,5 +1,6 @@
 """Reading a message for what it wants recalled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain
@@ -11,11 +12,14 @@ from ..core.names import Names
 from ..core.text.dates import find_dates
 from ..core.text.media import without_blanks
 from ..core.text.stopwords import CHARACTERS, topic_terms
+from ..core.text.terms import simplified
+from . import intent
 
 MAX_CHARACTERS = 600
 MAX_TERMS = 48
 ASIDE = 0.35  # the weight of what is said around the question itself
 BORROWED = 0.7  # the weight of what a follow-up takes from the turns before it
+FEW_TERMS = 7  # a message with no more cannot stand without what it quotes or follows
 SOME_TIME = 30 * DAY  # what "before" covers, in "what did we talk about before?"
 
 _SENTENCE_END = regex.compile(r"(?<=[。！？!?：\n]|\. )")
@@ -64,7 +68,9 @@ _LEANS_BACK = regex.compile(
 class Question:
     """A message to the bot, whether or not it asks anything."""
 
+    text: str  # in simplified characters, with 某某 for a member's name, and with what it quotes
     topic: str  # its words, less dates and members' names
+    point: str  # the sentence that asks, or else all of it
     date: str  # the words of a calendar date, which a line may itself hold
     terms: dict[str, float]  # with weights
     named: dict[int, list[str]]  # the members whom it names, with the terms that do so
@@ -83,6 +89,43 @@ class Question:
         return bool(self.span and self.about_talk and not self.terms)
 
     @property
+    def wants_all(self) -> bool:
+        """It asks what is known of the speaker, or of a member."""
+        return bool(intent.WANTS_ALL.search(self.text))
+
+    @property
+    def on_beginning(self) -> bool:
+        """It asks how long the speaker and the bot have known each other, or how that began."""
+        return self.asks and not self.named and bool(intent.ON_BEGINNING.search(self.text))
+
+    @property
+    def resumes(self) -> bool:
+        return bool(intent.RESUMES.search(self.text))
+
+    @property
+    def on_story(self) -> bool:
+        return bool(intent.STORY.search(self.text))
+
+    @property
+    def on_bots_words(self) -> bool:
+        return bool(intent.ON_BOTS_WORDS.search(self.text))
+
+    @property
+    def feels(self) -> bool:
+        return bool(intent.FEELING.search(self.text))
+
+    @property
+    def is_lookup(self) -> bool:
+        """It asks for something on record, which the search is better at than the lane."""
+        on_others = bool(self.named) and not self.first_person
+        return self.asks and (on_others or bool(intent.ASKS_RECORD.search(self.point)))
+
+    @property
+    def is_personal(self) -> bool:
+        """The answer may depend on who is asking."""
+        return self.feels or not intent.IMPERSONAL.search(self.point)
+
+    @property
     def people(self) -> set[int]:
         """Whom it is about."""
         return {*self.named, *([self.asker] if self.first_person and self.asker else [])}
@@ -97,18 +140,34 @@ def shorten(text: str) -> str:
 
 def leans_back(text: str) -> bool:
     """Whether it is a follow-up, like "那她呢", that needs the turns before it."""
-    text = shorten(text)
-    return bool(_LEANS_BACK.search(text) and _ASKS.search(text)) and len(topic_terms(text)) <= 7
+    text = simplified(shorten(text))
+    return (
+        bool(_LEANS_BACK.search(text) and _ASKS.search(text))
+        and len(topic_terms(text)) <= FEW_TERMS
+    )
 
 
 def read_question(
-    text: str, earlier: list[str], asker: int | None, names: Names, now: datetime, *, asks: bool
+    text: str,
+    names: Names,
+    *,
+    asker: int | None,
+    now: datetime,
+    earlier: Sequence[str] = (),
+    quoted: str = "",
+    is_search: bool = False,
 ) -> Question:
-    """With `asks`, it is a search, however it is worded."""
-    question = _read(shorten(text), asker, names, now, asks)
+    """A search asks, however it is worded. A quoted line takes the place of the `earlier` turns."""
+
+    def read(words: str, *, is_search: bool = False) -> Question:
+        return _read(shorten(words), names, asker=asker, now=now, search=is_search)
+
+    question = read(text, is_search=is_search)
+    if topic_terms(shorten(quoted)):
+        return _with_quote(question, read(quoted))
     if question.vague or not (earlier and leans_back(text)):
         return question
-    turns = [_read(shorten(turn), asker, names, now, False) for turn in earlier]
+    turns = [read(turn) for turn in earlier]
     if question.span and not question.terms and any(turn.vague for turn in turns):
         return replace(question, about_talk=True)  # "那前天呢"
     borrowed = [(term, weight * BORROWED) for turn in turns for term, weight in turn.terms.items()]
@@ -121,7 +180,27 @@ def read_question(
     )
 
 
-def _read(text: str, asker: int | None, names: Names, now: datetime, search: bool) -> Question:
+def term_weights(text: str) -> dict[str, float]:
+    return {term: _weight(term) for term in topic_terms(text)}
+
+
+def _with_quote(question: Question, quote: Question) -> Question:
+    leans = len(question.terms) <= FEW_TERMS
+    share = BORROWED if leans else ASIDE
+    borrowed = [(term, weight * share) for term, weight in quote.terms.items()]
+    return replace(
+        question,
+        text=f"{quote.text}\n{question.text}",
+        terms=dict(borrowed[-MAX_TERMS // 2 :]) | question.terms,
+        topic=f"{quote.topic} {question.topic}".strip() if leans else question.topic,
+        named=question.named or quote.named,
+        looks_back=question.looks_back or leans,
+    )
+
+
+def _read(text: str, names: Names, *, asker: int | None, now: datetime, search: bool) -> Question:
+    called = names.called_in(text)
+    text = unnamed = simplified(text)
     sentences = [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
     asking = [s for s in sentences if _ASKS.search(s) and (topic_terms(s) or len(sentences) == 1)]
     topic = point = asking[-1] if asking and not search else text
@@ -129,9 +208,9 @@ def _read(text: str, asker: int | None, names: Names, now: datetime, search: boo
     dates = [when for when in find_dates(point, now) if when.start <= now]
     for when in reversed(dates):
         topic = f"{topic[: when.position[0]]} {topic[when.position[1] :]}"
-    called = names.called_in(text)
     for word in chain(*called.values()):
-        topic = regex.sub(rf"(?i)(?<![a-z]){regex.escape(word)}(?:['’]s)?(?![a-z])", " ", topic)
+        name = rf"(?i)@?(?<![a-z]){regex.escape(simplified(word))}(?:['’]s)?(?![a-z])"
+        topic, unnamed = regex.sub(name, " ", topic), regex.sub(name, "某某", unnamed)
 
     first_person = bool(_FIRST_PERSON.search(point))
     # What a member did yesterday is in the log; what the bot is doing today is small talk.
@@ -151,8 +230,10 @@ def _read(text: str, asker: int | None, names: Names, now: datetime, search: boo
     date = " ".join(point[slice(*when.position)] for when in days if not wants_account)
     aside = topic_terms(f"{text.replace(point, ' ')} {date}")[-MAX_TERMS // 2 :]
     terms = {term: ASIDE * _weight(term) for term in aside if not (span and wants_account)}
-    terms |= {term: _weight(term) for term in topic_terms(topic)}
+    terms |= term_weights(topic)
     return Question(
+        text=unnamed,
+        point=point,
         topic=" ".join(topic.split()),
         date=date,
         terms=dict(list(terms.items())[-MAX_TERMS:]),

@@ -41,10 +41,18 @@ WEIGHTS = {
     "named by a match": 0.5,
     "named nearby": 2.6,
     "named in sitting": 2.1,
+    "noted": 0.3,
+    "its note": 1.5,
+    "its episode": 1.0,
+    "episode": -1.0,
+    "note": 0.0,
+    "note's match": 0.0,
+    "note's line": 1.0,
 }
 LINKED = 5  # the best entries, which bring along what they are tied to
 # How far behind an entry stands the one that it is tied to.
-LINK_STEPS = {"reply": 2.0, "quoted": 2.5, "cited": 0.5, "learned": 0.5, "successor": -0.1}
+LINK_STEPS = {"reply": 2.0, "quoted": 2.5}
+ANSWERED = 0.6  # how well a question must match, for a bare yes or no to be given with it
 OVER_STEP = 1.0  # for a memory that no longer holds
 # How far behind the best an entry may stand.
 QUESTION_DEPTH, REMARK_DEPTH = 14.0, 4.0
@@ -52,7 +60,7 @@ QUESTION_DEPTH, REMARK_DEPTH = 14.0, 4.0
 type Hit = tuple[Entry, float]  # with a score from 0 to 1
 
 
-def rank(search: Search, now: int) -> list[Hit]:
+def rank(search: Search) -> list[Hit]:
     """Best first."""
     entries, signals = measure(search)
     signals = {name: column for name, column in signals.items() if any(column)}
@@ -63,14 +71,22 @@ def rank(search: Search, now: int) -> list[Hit]:
     }
     for key in _other_times(search):
         del scores[key]
-    _follow_links(search, scores, now)
+    _follow_links(search, scores)
     depth = QUESTION_DEPTH if search.question.asks else REMARK_DEPTH
     floor = max(scores.values(), default=0) - depth
     return [
         (search.entries[key], (scores[key] - floor) / depth)
         for key in best(scores)
-        if scores[key] > floor
+        if scores[key] > floor and _says_something(search, key)
     ]
+
+
+def _says_something(search: Search, key: int) -> bool:
+    """A line like 嗯 or 好的 does only as the answer to a question that matches well."""
+    if search.entries[key].topics:
+        return True
+    before = search.entries.get(key - 1)
+    return bool(before and before.traits & index.ASKS and search.words.get(key - 1, 0) > ANSWERED)
 
 
 def _other_times(search: Search) -> list[int]:
@@ -92,10 +108,10 @@ def _other_times(search: Search) -> list[int]:
     ]
 
 
-def _follow_links(search: Search, scores: Scores, now: int) -> None:
+def _follow_links(search: Search, scores: Scores) -> None:
     db = search.shelves.db
     memories = {search.entries[key].item_id: key for key in scores if index.is_memory(key)}
-    for memory_id in SQL.over.column(db, ids=list(memories), now=now):
+    for memory_id in SQL.over.column(db, ids=list(memories)):
         scores[memories[memory_id]] -= OVER_STEP
     leading = {key: scores[key] for key in best(scores, LINKED)}
     links = SQL.links.tuples(db, keys=list(leading))

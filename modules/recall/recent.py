@@ -25,7 +25,7 @@ def _fingerprint(text: str) -> str:
 
 
 class Held:
-    """The texts that a request holds: its prompt, its history, the host's group context."""
+    """The texts that the host's request holds already: its prompt, history and group context."""
 
     def __init__(self, texts: Iterable[str] = ()) -> None:
         self._texts = texts

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from ..core.text.stopwords import CHARACTERS, EVERYDAY, topic_words
 from ..core.text.terms import stem
 from ..core.text.tokens import unusualness
+from . import thresholds
 from .matches import rarity
 from .search import LEADS, Search
-
-REMARK_SHARE = 0.25  # of the budget: a remark needs a reminder, not a file
+from .thresholds import Gate
 
 
 class Overlap(NamedTuple):
@@ -21,29 +21,35 @@ class Overlap(NamedTuple):
     unheard: float  # the share of the whole that nobody in sight has ever said
 
 
-def relevance(search: Search) -> float:
+def relevance(search: Search, shared: Overlap) -> float:
     """From 0 to 1."""
     question = search.question
-    whole, found, share, unheard = overlap(search)
-    strength = found * share**0.5
-    touched = max(_ramp(strength, 0.4, 1), _ramp(search.lift, 0.6, 0.9) * (whole >= 0.7))
+    strength = shared.found * shared.share**0.5
+
+    def opened(gate: Gate, words: float = strength) -> float:
+        by_meaning = gate.meaning.share(search.lift) if shared.whole >= gate.least_words else 0
+        return max(gate.words.share(words), by_meaning)
+
+    touched = opened(thresholds.FEELING if question.feels else thresholds.REMARK)
     if not question.asks:
         return touched
     if question.named:
         return 1
     if question.about_bot and not (question.first_person or question.looks_back):
-        return touched * REMARK_SHARE
+        return touched * thresholds.REMARK_SHARE
     if question.first_person or question.looks_back or question.span:
-        return max(_ramp(strength, 0.03, 0.18), _ramp(search.lift, 0.35, 0.55))
+        return opened(thresholds.QUESTION_ON_THE_PAST)
     # It may be about the world at large, and share a word with the chat by chance.
-    by_words = _ramp(strength * (1 - unheard) ** 2, 0.15, 0.3)
-    return max(by_words, _ramp(search.lift, 0.48, 0.6) * (whole >= 0.5), touched * REMARK_SHARE)
+    heard_before = strength * (1 - shared.unheard) ** 2
+    return max(opened(thresholds.OTHER_QUESTION, heard_before), touched * thresholds.REMARK_SHARE)
 
 
 def overlap(search: Search) -> Overlap:
-    question, size, holders = search.question, search.shelves.size, search.matches.holders
+    question, size, matches = search.question, search.shelves.size, search.matches
+    holders = {term: keys | matches.cued[term] for term, keys in matches.holders.items()}
     # Everyday characters also make words, such as 开会, that someone may well ask about.
-    everyday = 0.3 if question.asks and not question.about_bot else 0.08
+    is_asked = question.asks and not question.about_bot
+    everyday = thresholds.EVERYDAY_CHARACTER_ASKED if is_asked else thresholds.EVERYDAY_CHARACTER
     units = list(_units(f"{question.topic} {question.date}", everyday))
     whole = sum(weight for weight, _ in units)
     rare = rarity(0, size) / 2
@@ -62,7 +68,7 @@ def overlap(search: Search) -> Overlap:
         held = {term: 1.0 for term, keys in holders.items() if key in keys}
         if question.asks:
             beside = (term for term, keys in holders.items() if key - 1 in keys or key + 1 in keys)
-            top = max(top, accounted(dict.fromkeys(beside, 0.7) | held))
+            top = max(top, accounted(dict.fromkeys(beside, thresholds.NEXT_LINE) | held))
         elif not search.entries[key].topics <= len(held) == len(holders):  # not the same remark
             top = max(top, accounted(held))
     _, heard = accounted({term: 1 for term, keys in holders.items() if keys})
@@ -81,20 +87,18 @@ def _units(topic: str, everyday: float) -> Iterator[tuple[float, dict[str, float
             ways = {pair: 1.0 for pair in pairs if CHARACTERS.isdisjoint(pair)}
             beside = set("".join(ways)) - {character}
             if character in EVERYDAY:
-                yield everyday, {character: 0.3} | dict.fromkeys(pairs, 1.0)
+                yield everyday, {character: thresholds.EVERYDAY_ALONE} | dict.fromkeys(pairs, 1.0)
             elif beside - EVERYDAY:  # half of a word, which alone may mean something else
-                yield 0.5, {character: 0.45} | ways
+                yield thresholds.HALF_WORD, {character: thresholds.HALF_WORD_ALONE} | ways
             else:
-                yield 0.9, {character: 0.75 if beside else 1} | ways
+                alone = thresholds.BESIDE_EVERYDAY_ALONE if beside else 1
+                yield thresholds.LONE_CHARACTER, {character: alone} | ways
 
 
 def _telling(word: str) -> float:
     if not (root := stem(word)) or root in EVERYDAY:
-        return 0.15
+        return thresholds.EVERYDAY_WORD
     if not word.isalpha():  # a number, or an emoji
-        return 1 if len(word) > 2 else 0.3
-    return 0.25 + 0.85 * min(unusualness(word), unusualness(root))
-
-
-def _ramp(value: float, low: float, high: float) -> float:
-    return min(max((value - low) / (high - low), 0), 1)
+        return 1 if len(word) > 2 else thresholds.SHORT_NUMBER
+    least, most = thresholds.COMMONEST_WORD, thresholds.RAREST_WORD
+    return least + (most - least) * min(unusualness(word), unusualness(root))

@@ -1,4 +1,8 @@
-"""Gathering the entries that may answer a question."""
+"""Gathering the entries that may answer a question.
+
+The *leads* are the best matches of a first pass. They lead on to the other candidates: the lines
+around them, the lines that share their other words, and the memories and lines that cite each other.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -9,14 +13,17 @@ from ..core.clock import DAY
 from ..core.db.queries import Db
 from ..core.text.stopwords import CHARACTERS, ENGLISH, EVERYDAY
 from ..core.text.terms import stem
-from .index import is_memory, person_mark
-from .matches import SQL, Matches, Scores, Shelves, all_of, best, scaled
+from . import floods
+from .index import EPISODE, is_memory, person_mark
+from .matches import POSTINGS, SQL, Matches, Scores, Shelves, all_of, best, scaled
 from .question import Question
 from .vectors import Embedded, nearest
 
 LEADS = 12  # the best entries of a first pass, which lead on to others
 PASSAGE = 8  # consecutive lines
 FEEDBACK_TERMS, FEEDBACK_POSTINGS = 20, 60
+FOLLOWED, CITED_LINES = 30, 16  # the best memories, and the lines of each that they lead to
+MOST_FLOODS = 2
 NAMED, NAMED_POSTINGS = 4, 1000
 _DULL = EVERYDAY | {stem(word) for word in ENGLISH}
 
@@ -30,6 +37,10 @@ class Entry(NamedTuple):
     traits: int
     topics: int
     tokens: int
+
+    @property
+    def is_episode(self) -> bool:
+        return bool(self.traits & EPISODE)
 
     @property
     def brevity(self) -> float:
@@ -50,13 +61,37 @@ class Search:
             {key: cosine for key, cosine in cosines.items() if key not in shelves.known}
         )
         spans = SQL.span_keys.tuples(db, span=question.span) if question.span else []
-        self.matches = Matches(shelves, question.terms)
+        self.copies: dict[int, int] = {}  # how many lines one stands for, by its key
+        self._match(spans)
+        while len(self.copies) < MOST_FLOODS and (copies := floods.find(shelves, self.words)):
+            self._set_aside(copies)
+            self._match(spans)
+        self.passages = self.matches.stretches(lambda key: key // PASSAGE)
+        self.entries: dict[int, Entry] = {}
+        self.leads = self._leads(spans)
+        self.citations: set[tuple[int, int]] = set()  # keys of a memory and of a line that it cites
+
+    def _match(self, spans: list[tuple[int, int]]) -> None:
+        limit = POSTINGS + sum(self.copies.values())
+        self.matches = Matches(self.shelves, self.question.terms, limit)
+        self.matches.add_cues()
         if self.matches.common:
             self.matches.deepen(spans)
         self.words = scaled(self.matches.lines())
-        self.passages = self.matches.stretches(PASSAGE.__rfloordiv__)
-        self.entries: dict[int, Entry] = {}
-        self.leads = self._leads(spans)
+
+    def _set_aside(self, copies: floods.Copies) -> None:
+        """All but the first, and one by each person whom the question is about."""
+        others = set(copies.others)
+        for person in self.question.people:
+            theirs = others & self.shelves.holding(person_mark(person), NAMED_POSTINGS)
+            others.discard(max(theirs, default=0))
+        self.copies[copies.first] = len(copies.others) + 1
+        self.shelves.known |= others
+        self.meaning = {key: value for key, value in self.meaning.items() if key not in others}
+
+    def own_match(self, key: int) -> float:
+        """How well an entry matches by itself."""
+        return self.words.get(key, 0) * self.entries[key].brevity + self.meaning.get(key, 0)
 
     def load(self, keys: set[int]) -> None:
         """Keys that are out of sight, or are nobody's, drop out here."""
@@ -131,6 +166,19 @@ class Search:
         if self.leads:  # memories that merely stand side by side have nothing in common
             keys = {key for key in keys if not is_memory(key)}
         self.load(keys.union(best(self.feedback, 100)))
+        self._follow_citations()
+
+    def _follow_citations(self) -> None:
+        """From the best memories to their lines, and from every line to the notes made of it."""
+        db = self.shelves.db
+        memories = {key: self.own_match(key) for key in self.entries if is_memory(key)}
+        followed = best(memories, FOLLOWED)
+        self.citations.update(SQL.cited_keys.tuples(db, keys=followed, limit=CITED_LINES))
+        self.load({line for _, line in self.citations})
+        lines = [key for key in self.entries if not is_memory(key)]
+        self.citations.update(SQL.citing_keys.tuples(db, keys=lines))
+        self.load({memory for memory, _ in self.citations})
+        self.citations = {pair for pair in self.citations if self.entries.keys() >= set(pair)}
 
     def _leads(self, spans: list[tuple[int, int]]) -> Scores:
         question = self.question
@@ -141,8 +189,7 @@ class Search:
         scores = {
             key: (
                 self.words.get(key, 0) * entry.brevity
-                + 0.6 * self.passages.get(key // PASSAGE, 0)
-                + 0.4 * self.sittings.get(self.shelves.sitting(key), 0)
+                + self._surroundings(key)
                 + 1.2 * self.meaning.get(key, 0)
             )
             * (1 + (entry.person in question.named) + 2 * (entry.person == (question.asker or 0)))
@@ -150,6 +197,12 @@ class Search:
             for key, entry in self.entries.items()
         }
         return scaled({key: scores[key] for key in best(scores, 4 * LEADS)})
+
+    def _surroundings(self, key: int) -> float:
+        if is_memory(key):  # it has no neighbours, and is its own context
+            return self.words.get(key, 0)
+        sitting = self.sittings.get(self.shelves.sitting(key), 0)
+        return 0.6 * self.passages.get(key // PASSAGE, 0) + 0.4 * sitting
 
 
 def _standing_out(cosines: Scores) -> tuple[Scores, float]:

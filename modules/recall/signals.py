@@ -1,13 +1,14 @@
 """Measuring a search's candidates. Each signal is a column, with a number for each candidate."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 
 from .index import ASKS, SELF, TIMED, YOU, is_memory
-from .matches import within_two
+from .matches import Scores, within_two
 from .search import LEADS, Entry, Search
 
 SCENE = 32  # consecutive lines
+_MATCHED_CONTEXT = ("around", "scene", "sitting", "near lead")
 _FADING = [(step, 0.88 ** abs(step)) for step in range(-12, 13)]
 
 type Signals = dict[str, list[float]]
@@ -19,12 +20,49 @@ def measure(search: Search) -> tuple[list[Entry], Signals]:
     sittings = [search.shelves.sitting(entry.key) for entry in entries]
     signals = _line(search, entries) | _speaker(search, entries, sittings)
     context = _context(search, entries, sittings)
+    _lend_context(search, entries, context)
+    return entries, signals | context | _learned(search, entries)
+
+
+def _lend_context(search: Search, entries: list[Entry], context: Signals) -> None:
+    """A memory stands where its best line does. One with no lines is its own context."""
+    numbers = {entry.key: number for number, entry in enumerate(entries)}
+    lines: dict[int, list[int]] = defaultdict(list)
+    for memory, line in search.citations:
+        lines[memory].append(numbers[line])
     for number, entry in enumerate(entries):
-        if entry.item == "memory":  # it has no neighbours, and is its own context
-            own = max(signals["words"][number], search.meaning.get(entry.key, 0))
-            for name, column in context.items():
-                column[number] = own * (name in ("around", "scene", "sitting", "near lead"))
-    return entries, signals | context
+        if entry.item != "memory":
+            continue
+        own = max(search.words.get(entry.key, 0), search.meaning.get(entry.key, 0))
+        source = max(sorted(lines[entry.key]), key=context["near lead"].__getitem__, default=None)
+        for name, column in context.items():
+            least = own if name in _MATCHED_CONTEXT else 0.0
+            column[number] = least if source is None else max(column[source], least)
+
+
+def _learned(search: Search, entries: list[Entry]) -> Signals:
+    """How well the memories that cite a line match, and the lines that a note cites."""
+    by_note: Scores = {}
+    by_episode: Scores = {}
+    by_line: Scores = {}
+    for memory, line in search.citations:
+        is_episode = search.entries[memory].is_episode
+        cited = by_episode if is_episode else by_note
+        cited[line] = max(cited.get(line, 0.0), search.own_match(memory))
+        if not is_episode:
+            by_line[memory] = max(by_line.get(memory, 0.0), search.own_match(line))
+    notes = [float(e.item == "memory" and not e.is_episode) for e in entries]
+    return {
+        "noted": [float(e.key in by_note) for e in entries],
+        "its note": [by_note.get(e.key, 0.0) for e in entries],
+        "its episode": [by_episode.get(e.key, 0.0) for e in entries],
+        "episode": [float(e.is_episode) for e in entries],
+        "note": notes,
+        "note's match": [
+            search.own_match(e.key) if note else 0.0 for e, note in zip(entries, notes, strict=True)
+        ],
+        "note's line": [by_line.get(e.key, 0.0) for e in entries],
+    }
 
 
 def _line(search: Search, entries: list[Entry]) -> Signals:
@@ -53,7 +91,7 @@ def _context(search: Search, entries: list[Entry], sittings: list[int]) -> Signa
     """How well the talk around it matches."""
     keys = [entry.key for entry in entries]
     words, meaning, openings = search.words.get, search.meaning.get, search.shelves.openings
-    scenes = search.matches.stretches(SCENE.__rfloordiv__)
+    scenes = search.matches.stretches(lambda key: key // SCENE)
     near = dict.fromkeys(keys, 0.0)
     for lead, score in list(search.leads.items())[:LEADS]:
         for step, fading in () if is_memory(lead) else _FADING:

@@ -76,6 +76,14 @@ def nearest(db: Db, query: Embedded) -> dict[int, float]:
     )
 
 
+def cosines(db: Db, query: Embedded, keys: list[int]) -> dict[int, float]:
+    """For those of some entries that have a vector."""
+    space = _space(db, query.model, len(query.vector))
+    if not space or not (packed := _quantise(query.vector, space["mean"])):
+        return {}
+    return dict(SQL.cosines.tuples(db, space=space["id"], bytes=packed, keys=keys))
+
+
 def _store(db: Db, space: Row, rows: list[Row], vectors: dict[int, list[float]]) -> None:
     for row in rows:
         unchanged = SQL.mark.value(db, **row, space=space["id"], characters=CHARACTERS)

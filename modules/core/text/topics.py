@@ -30,9 +30,13 @@ def is_listed(word: str) -> bool:
 
 def topics_of(text: str) -> list[str]:
     """The best attested first."""
+    return [topic for topic, _ in topic_counts(text).most_common()]
+
+
+def topic_counts(text: str) -> Counter[str]:
+    """How many of a text's words belong to each."""
     listed = _topics_by_word()
-    found = Counter(topic for word in _listed_words(text) for topic in listed[word])
-    return [topic for topic, _ in found.most_common()]
+    return Counter(topic for word in _listed_words(text) for topic in listed[word])
 
 
 @cache

@@ -1,0 +1,76 @@
+"""Finding the copies of one line among a search's matches, so that they count as one."""
+
+from collections import Counter, defaultdict
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+from ..core.text.stopwords import CHARACTERS, ENGLISH
+from . import thresholds
+from .index import is_mark, is_memory
+from .matches import Scores, Shelves, all_of, best
+
+LOOKED_AT = 120  # of the best matches
+SAMPLE = 24
+MOST_COPIES = 5000
+MOST_ADDED = 2  # words or characters that a near-copy has besides the common ones
+LINES_APART = 5  # typically, in a flood
+_NEGATIONS = frozenset({"不", "没", "别", "未", "not", "no", "t", "never"})
+
+type Wording = frozenset[str]
+
+
+class Copies(NamedTuple):
+    first: int  # the key of the one that stands for them all
+    others: set[int]
+
+
+def find(shelves: Shelves, scores: Scores) -> Copies | None:
+    """Copies match equally well, so only the largest tie is examined."""
+    ties: dict[float, list[int]] = defaultdict(list)
+    for key in best(scores, LOOKED_AT):
+        if not is_memory(key):
+            ties[scores[key]].append(key)
+    tied = max(ties.values(), key=len, default=[])
+    if len(tied) < thresholds.COPIES:
+        return None
+    sample = [_wording(terms) for terms in shelves.terms(tied[:SAMPLE]).values()]
+    counts = Counter(word for wording in sample for word in wording)
+    core = frozenset(word for word, count in counts.items() if count > len(sample) / 2)
+    if not core or sum(_is_near(wording, core) for wording in sample) < thresholds.COPIES:
+        return None
+    holders = {key for key in shelves.holding(all_of(core), MOST_COPIES) if not is_memory(key)}
+    wordings = {key: _wording(terms) for key, terms in shelves.terms(holders).items()}
+    copies = sorted(key for key, wording in wordings.items() if _is_near(wording, core))
+    if not _is_flood(copies):
+        # A few lines that differ in a word or a number may each be news.
+        copies = [key for key in copies if wordings[key] == core]
+    if len(copies) < thresholds.COPIES:
+        return None
+    first = min(copies, key=lambda key: len(wordings[key]))
+    return Copies(first, set(copies) - {first})
+
+
+def _wording(terms: list[str]) -> Wording:
+    """A line's words and characters, less its grammar."""
+    return frozenset(
+        term
+        for term in terms
+        if term in _NEGATIONS
+        or not (is_mark(term) or term in CHARACTERS or term in ENGLISH or _is_pair(term))
+    )
+
+
+def _is_pair(term: str) -> bool:
+    return len(term) == 2 and not term.isascii()
+
+
+def _is_near(wording: Wording, core: Wording) -> bool:
+    added = wording - core
+    return core <= wording and len(added) <= MOST_ADDED and added.isdisjoint(_NEGATIONS)
+
+
+def _is_flood(keys: list[int]) -> bool:
+    if len(keys) < thresholds.FLOOD:
+        return False
+    return median(later - earlier for earlier, later in pairwise(keys)) <= LINES_APART
