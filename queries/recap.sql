@@ -167,6 +167,19 @@ WHERE s.area = 'memory' AND (s.chat_id = :chat OR s.person_id IS NOT NULL)
            ELSE m.event_at >= :start OR m.expires_at > :start AND m.event_at >= m.said_at - 86400 END
 ORDER BY m.id;
 
+-- name: dated_lines
+-- The latest that hold a word for a day, and that nothing has been learned from.
+-- Unscoped: the index only points to visible lines.
+SELECT m.id, m.person_id, m.sent_at, m.text
+FROM entry_terms t CROSS JOIN entry e ON e.key = t.rowid
+CROSS JOIN visible_recap_message m ON m.id = e.item_id
+WHERE entry_terms MATCH :match AND t.rowid BETWEEN :chat << 33 AND (:chat << 33) + 0xFFFFFFFF
+  AND e.said_at >= :since AND m.digest <> 'done'
+  AND (:people = '[]' OR e.person_id IN (SELECT value FROM json_each(:people)))
+  AND NOT EXISTS (SELECT 1 FROM evidence c CROSS JOIN memory p ON p.id = c.item_id
+                  WHERE c.message_id = m.id AND +c.item = 'memory' AND p.kind = 'plan')
+ORDER BY t.rowid DESC LIMIT :most;
+
 -- name: birthdays
 -- Members' birthdays, from memories and then from profiles, the latest last.
 -- Unscoped: the index only points to visible memories.

@@ -131,6 +131,8 @@ class _Answer:
         if request.only_birthdays:
             plans = [plan for plan in plans if not plan.text or BIRTHDAYS.search(plan.text.lower())]
         when = self._wording.span(scope.span)
+        if not plans and self._reader.for_model and not request.span:
+            return Fitted()  # an ordinary search may know more
         if not plans:
             return Fitted(
                 [
@@ -140,9 +142,10 @@ class _Answer:
                 ]
             )
         cited = [
-            Cited("memory", plan.memory_id, plan.said_at, self._wording.plan(plan))
+            Cited(item, item_id, plan.said_at, self._wording.plan(plan))
             for plan in plans[:MOST_PLANS]
-            if plan.memory_id
+            for item, item_id in (("memory", plan.memory_id), ("message", plan.message_id))
+            if item_id
         ]
         title = self._say(f"日程 · {when}", f"Plans and birthdays, {when}:")
         return Fitted(

@@ -20,7 +20,7 @@ DETAILS = (Detail(5, 150), Detail(3, 80), Detail(2, 56), Detail(2, 44), Detail(1
 COARSE = Detail(2, 48)
 SMALLEST_TOPIC = 20  # tokens
 MINOR = 0.15  # a thread's share of the weight that the leading topics have, below which it can wait
-SECOND_LINE = 0.3  # a further line's worth, against the first of its thread
+FURTHER_LINE = 3  # how fast the worth of a thread's further lines falls
 
 
 class Cited(NamedTuple):
@@ -54,7 +54,7 @@ def fit_topics(
         for topic in main:
             page.add(topic)
     offers = [
-        (topic.weight * SECOND_LINE**number, topic)
+        (topic.weight / (1 + FURTHER_LINE * number), topic)
         for topic in needed
         for number in range(1 if topic in main else 0, len(topic.lines))
     ]

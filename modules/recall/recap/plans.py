@@ -9,10 +9,34 @@ import regex
 from ...core.clock import DAY, Clock
 from ...core.db.queries import Db, Row
 from ...core.text.dates import find_dates
+from ...core.text.media import own_words
+from ...core.text.terms import terms
 from .scope import SQL, Scope
 from .spans import Span
+from .telling import READ_CHARACTERS, telling_terms
 
 DAYS_AHEAD = 14
+ANNOUNCED_WITHIN = 45 * DAY
+MOST_DATED = 120  # lines, the latest
+LEAST_SUBSTANCE = 0.5
+_DAY_TERMS = " OR ".join(
+    f'"{term}"'
+    for word in (
+        "明天 明晚 明早 后天 今晚 下周 周末 周一 周二 周三 周四 周五 周六 周日 周天 星期 礼拜 月 tomorrow tonight "
+        "monday tuesday wednesday thursday friday saturday sunday weekend next"
+    ).split()
+    for term in terms(word)[-1:]
+)
+_ARRANGES = regex.compile(
+    r"[\d一二两三四五六七八九十]点|\d:\d\d|\d[日号]|去|集合|约|聚|见|开[会展始课黑团]|截[止稿]|报名|出发|考|比赛|面试|上线|发布"
+    r"|生日|活动|[改推挪][到成]|\b(?:at \d|\d ?[ap]m|meet\w*|going|let's|due|deadline|party|moved|starts?|exam)\b",
+    regex.I,
+)
+_NO_ANNOUNCEMENT = regex.compile(
+    r"(?<!有人|来不来|去不去|谁[来去])[?？吗呢]\W*$|不去|去不了|不想|取消|算了|要是|如果|\b(?:if|cancel\w*|can't|won't)\b",
+    regex.I,
+)
+_MOVES = regex.compile(r"[改推挪][到成]|\b(?:moved|rescheduled)\b", regex.I)
 _LEAP_YEAR_END = datetime(2024, 12, 31)  # from which any day of the year lies in the same year
 _MONTH_AND_DAY = regex.compile(r"(?<![\d./-])(?:\d{4}[./-])?(\d\d?)[./-](\d\d?)(?![\d./-])")
 _NO_DAY_SIGN = regex.compile(
@@ -34,6 +58,7 @@ class Plan:
     speaker_id: int | None
     said_at: int
     memory_id: int | None
+    message_id: int | None = None  # where `text` is a line as it was said
 
 
 def coming_days(clock: Clock, days: int = DAYS_AHEAD) -> Span:
@@ -46,6 +71,7 @@ def find_plans(db: Db, scope: Scope, clock: Clock, *, undated: bool = False) -> 
     A private chat also sees its person's own plans from their groups.
     """
     plans = [Plan(**row) for row in SQL.plans.rows(db, **scope.values, undated=undated)]
+    plans += _announced(db, scope, clock)
     birthdays: dict[int, Plan] = {}
     for row in SQL.birthdays.rows(db, **scope.values):  # the surest last
         if row["from_profile"] or not _NOT_THE_DAY.search(row["text"]):
@@ -62,6 +88,39 @@ def find_plans(db: Db, scope: Scope, clock: Clock, *, undated: bool = False) -> 
                     memory_id=row["memory_id"],
                 )
     return sorted([*plans, *birthdays.values()], key=lambda plan: (plan.at is None, plan.at or 0))
+
+
+def _announced(db: Db, scope: Scope, clock: Clock) -> list[Plan]:
+    """Lines that the digest has not read, and that state something for a day to come."""
+    rows = SQL.dated_lines.rows(
+        db, **scope.values, match=_DAY_TERMS, since=clock.now() - ANNOUNCED_WITHIN, most=MOST_DATED
+    )
+    found: dict[str, Plan] = {}
+    for row in rows:
+        text = own_words(row["text"]).strip()[:READ_CHARACTERS]
+        if _NO_ANNOUNCEMENT.search(text) or not _ARRANGES.search(text):
+            continue
+        said = clock.local(row["sent_at"])
+        days = [
+            when
+            for when in find_dates(text, said, ahead=True)
+            if when.end > said and not when.vague
+        ]
+        if not days or sum(telling_terms(text).values()) < LEAST_SUBSTANCE:
+            continue
+        when = days[-1] if _MOVES.search(text) else days[0]
+        day = int(when.start.replace(hour=0, minute=0).timestamp())
+        if day < scope.span.end and when.end.timestamp() > scope.span.start:
+            found[text] = Plan(
+                at=day,
+                text=text,
+                subject_id=None,
+                speaker_id=row["person_id"],
+                said_at=row["sent_at"],
+                memory_id=None,
+                message_id=row["id"],
+            )
+    return list(reversed(found.values()))
 
 
 def _birthdays(row: Row, span: Span, clock: Clock) -> Iterator[int]:

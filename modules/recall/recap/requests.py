@@ -11,7 +11,7 @@ from ...core.clock import DAY
 from ...core.names import Names
 from ...core.text.media import own_words
 from ...core.text.terms import fold, simplified
-from . import phrases
+from . import hints, phrases
 from .spans import Span, past, read_span
 
 type Kind = Literal["recap", "report", "plans", "top", "mentions", "links"]
@@ -24,7 +24,7 @@ _BREAK = regex.compile(r"[,.。!?;~…、\n]+|(?<=\p{Han}) +(?=\p{Han})")
 _APOSTROPHES = regex.compile(r"['’]|(?<=tl)[;:/](?=dr)")
 _MATERIAL = regex.compile(r"(?<!\d):\s*\S.{7}|https?://|《")
 _HANDLE = regex.compile(r"^@\S+\s+")
-_PERIODS = {"周报|week": 7 * DAY, "月报|month": 30 * DAY}
+_PERIODS = {"周[报刊]|week": 7 * DAY, "月[报刊]|month": 30 * DAY}
 _FOLLOW_UP = regex.compile(r"^\W*(?:那么?|and|what about|how about)?\s*的?呢?\W*$")
 
 
@@ -108,9 +108,7 @@ def _read(text: str, now: datetime) -> Request | None:
     if _is_asked(phrases.CUES["report"], plain) or _is_asked(
         phrases.CUES["report"], _clauses(text)
     ):
-        lengths = (length for word, length in _PERIODS.items() if regex.search(word, text))
-        length = next(lengths, None)
-        return Request("report", span or (past(int(now.timestamp()), length) if length else None))
+        return Request("report", _period(text, span, now))
     if plans := _read_plans(text, now):
         return plans
     in_chat = phrases.CHAT.search(text) and _is_asked(phrases.CUES_IN_CHAT, plain)
@@ -118,7 +116,44 @@ def _read(text: str, now: datetime) -> Request | None:
         if not span and phrases.SOME_TIME_AGO.search(text):
             span = past(int(now.timestamp()), SOME_TIME)
         return Request("recap", span)
+    return _read_loosely(text, span, plain, now)
+
+
+def _read_loosely(
+    text: str, span: Span | None, clauses: list[str], now: datetime
+) -> Request | None:
+    whole = " ".join(clauses)
+    asks = hints.ASKS.search(text) or any(map(hints.ASKS.search, clauses))
+    if not asks or phrases.OTHER_SUBJECT.search(whole):
+        return None
+    in_chat = hints.POINTS_TO_CHAT.search(" ".join(_clauses(text))) or (span and span.last_lines)
+    for kind, hint in hints.HINTS.items():
+        hinted = [clause for clause in clauses if hint.search(clause)]
+        if kind == "top" and hint.search(whole):
+            hinted = hinted or clauses
+        if not hinted or all(map(hints.names_a_subject, hinted)):
+            continue
+        # With no word about the chat, nothing else may be spoken of in the whole message.
+        if not in_chat and (hints.names_a_subject(whole) or (kind == "recap" and not span)):
+            continue
+        if kind == "plans":
+            return _plans(text, now)
+        return Request(cast(Kind, kind), _period(text, span, now) if kind == "report" else span)
     return None
+
+
+def _period(text: str, span: Span | None, now: datetime) -> Span | None:
+    """Of a report."""
+    lengths = (length for word, length in _PERIODS.items() if regex.search(word, text))
+    length = next(lengths, None)
+    return span or (past(int(now.timestamp()), length) if length else None)
+
+
+def _plans(text: str, now: datetime) -> Request:
+    span, _ = read_span(text, now, ahead=True)
+    # 上周约了什么 tells when the plans were made, not when they are for.
+    span = None if span and span.end <= now.timestamp() else span
+    return Request("plans", span, only_birthdays=bool(phrases.BIRTHDAYS.search(text)))
 
 
 def _read_plans(text: str, now: datetime) -> Request | None:
@@ -128,9 +163,7 @@ def _read_plans(text: str, now: datetime) -> Request | None:
     if _is_asked(phrases.CUES["plans"], clauses) or (
         to_come and _is_asked(phrases.CUES_AHEAD, clauses)
     ):
-        # 上周约了什么 tells when the plans were made, not when they are for.
-        span = None if span and span.end <= moment else span
-        return Request("plans", span, only_birthdays=bool(phrases.BIRTHDAYS.search(text)))
+        return _plans(text, now)
     return None
 
 
@@ -142,7 +175,9 @@ def _clauses(text: str) -> list[str]:
 def _is_asked(cue: regex.Pattern[str], clauses: list[str]) -> bool:
     """Whether some clause holds the cue, and names no subject besides."""
     for clause in filter(cue.search, clauses):
-        rest = _without_cues(cue.sub(" ", clause))
+        rest = _without_cue(cue, clause)
+        for other in (*phrases.CUES.values(), phrases.CUES_IN_CHAT):
+            rest = _without_cue(other, rest)
         subject = "".join(phrases.subject_of(rest))
         # One stray character is no subject.
         if len(subject) <= 1 and not phrases.OTHER_SUBJECT.search(rest):
@@ -150,10 +185,8 @@ def _is_asked(cue: regex.Pattern[str], clauses: list[str]) -> bool:
     return False
 
 
-def _without_cues(text: str) -> str:
-    for cue in (*phrases.CUES.values(), phrases.CUES_IN_CHAT):
-        text = cue.sub(" ", text)
-    return text
+def _without_cue(cue: regex.Pattern[str], text: str) -> str:
+    return cue.sub(lambda found: f" {found.groupdict().get('gap') or ''} ", text)
 
 
 def _counted_word(clauses: list[str]) -> str | None:
@@ -181,6 +214,4 @@ def _link_words(clauses: list[str]) -> str:
         " ",
         phrases.SHARED.sub(" ", text),
     )
-    left = set(phrases.subject_of(text))
-    kept = regex.sub(r"[a-z]+|\p{Han}", lambda word: word[0] if word[0] in left else " ", text)
-    return " ".join([*regex.findall(r"\w+", kept), *kinds])
+    return " ".join([*regex.findall(r"\w+", phrases.without_empty_words(text)), *kinds])

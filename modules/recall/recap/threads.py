@@ -17,15 +17,17 @@ PARTS = 12
 SHORTEST = 4  # characters
 QUIET = 30  # lines; among so few, any that says something is told
 PAUSE = 15 * MINUTE  # ends a thread, unless one of its lines is quoted
-OPEN_THREADS = 8
-TOLD_LINES = 4  # of one thread, at most
+OPEN_THREADS = 12
+TOLD_LINES = 4  # of one thread, unless it is a long one
 
 LEAST_SUBSTANCE = 0.45  # of a line that joins a thread without quoting it
 FULL_SUBSTANCE = 6.0  # more adds nothing
 LEAST_TOLD = 1.0  # of a line that is shown
 LEAST_ALONE = 3.0  # of a line that nobody took up
 # What ties a line to a thread. It joins at 1.
-TIES = {"word": 1.2, "speaker": 0.7, "addressed": 1.5, "next": 1.0}
+TIES = {"word": 2.4, "speaker": 0.7, "addressed": 1.5, "next": 1.0, "next, but new": 0.3}
+CROWDED_TIES = {"word": 0.3, "speaker": 1.0, "addressed": 2.0, "next": 0.1, "next, but new": 0.0}
+CROWDED = 0.3  # the share of lines that quote or name someone
 NEXT_WITHIN, SPEAKER_WITHIN = 4 * MINUTE, 6 * MINUTE
 # What raises a line above the others of its thread.
 WORTH = {"echo": 1.0, "answer": 0.5, "opens": 1.0, "date": 0.7, "question": -0.4}
@@ -110,43 +112,55 @@ def _weigh(
 def _sort(
     lines: Sequence[Line], terms: dict[int, dict[str, float]], people: dict[str, int], least: float
 ) -> list[Thread]:
+    said = {line.id for line in lines if sum(terms.get(line.id, {}).values()) >= least}
+    addressees = {line.id: _addressee(line, people) for line in lines if line.id in said}
+    # People quote and name each other where several talks run at once. Nearness then means little.
+    directed = sum(bool(line.reply_to or addressees[line.id]) for line in lines if line.id in said)
+    crowded = len(said) > QUIET and directed > CROWDED * len(said)
+    ties = CROWDED_TIES if crowded else TIES
     threads: list[Thread] = []
     current: list[Thread] = []  # the latest last
     thread_of: dict[int | None, Thread] = {}
+    latest: dict[int | None, Thread] = {}  # by person
     for line in lines:
         own = terms.get(line.id, {})
         thread = thread_of.get(line.reply_to)
-        if not thread and sum(own.values()) < least:
+        if not thread and line.id not in said:
             continue
         if not thread:
             current = [one for one in current if line.sent_at - one.lines[-1].sent_at < PAUSE]
-            called = _ADDRESSEE.search(line.text)
-            addressee = people.get((called[1] or called[2]).lower()) if called else None
-            ties = [_tie(line, own, addressee, one) for one in current]
-            if ties and max(ties) >= 1:
-                thread = current[ties.index(max(ties))]
+            theirs = latest.get(addressees[line.id])
+            scores = [
+                _tie(line, own, one, ties) + (ties["addressed"] if one is theirs else 0)
+                for one in current
+            ]
+            if scores and max(scores) >= 1:
+                thread = current[scores.index(max(scores))]
             else:
                 threads.append(thread := Thread())
         thread.lines.append(line)
         thread.terms.update(own.keys())
         thread.spoke_at[line.person_id] = line.sent_at
-        thread_of[line.id] = thread
+        thread_of[line.id] = latest[line.person_id] = thread
         current = [*(one for one in current[-OPEN_THREADS:] if one is not thread), thread]
     return threads
 
 
-def _tie(line: Line, own: dict[str, float], addressee: int | None, thread: Thread) -> float:
+def _addressee(line: Line, people: dict[str, int]) -> int | None:
+    called = _ADDRESSEE.search(line.text)
+    return people.get((called[1] or called[2]).lower()) if called else None
+
+
+def _tie(line: Line, own: dict[str, float], thread: Thread, ties: dict[str, float]) -> float:
     shared = sum(own[term] for term in own.keys() & thread.terms.keys())
     # A long thread shares a word with anything.
-    tie = TIES["word"] * 2 * shared / max(1, len(thread.terms) / 40)
+    tie = ties["word"] * shared / max(1, len(thread.terms) / 40)
     if line.sent_at - thread.spoke_at.get(line.person_id, 0) < SPEAKER_WITHIN:
-        tie += TIES["speaker"]
-    if addressee in thread.spoke_at:
-        tie += TIES["addressed"]
+        tie += ties["speaker"]
     if line.sent_at - thread.lines[-1].sent_at <= NEXT_WITHIN:
         # A line that says much, and nothing in common, opens a subject of its own.
         opens = not shared and sum(own.values()) >= LEAST_ALONE
-        tie += TIES["next"] * (0.3 if opens else 1)
+        tie += ties["next, but new" if opens else "next"]
     return tie
 
 
@@ -181,6 +195,6 @@ def _judge(
     known: set[str] = set()
     for line in fit:
         news = sum(weight for term, weight in terms[line.id].items() if term not in known)
-        if quiet or (news >= LEAST_TOLD and len(thread.told) < TOLD_LINES):
+        if quiet or (news >= LEAST_TOLD and len(thread.told) < max(TOLD_LINES, len(fit) // 4)):
             thread.told.append(line)
             known |= terms[line.id].keys()

@@ -92,6 +92,11 @@ class Wording:
         when = self.moment(plan.at) if plan.at else self.say("时间未定", "no date")
         subject = self.names[plan.subject_id] if plan.subject_id else ""
         text = clip(quote(plan.text), SENTENCE)
+        if plan.message_id:
+            speaker, day = self.names[plan.speaker_id], self.day(plan.said_at)
+            return f"· {when} " + self.say(
+                f"{speaker}（{day}）说：{text}", f"{speaker} said on {day}: {text}"
+            )
         if not text:
             text = self.say(f"{subject}的生日", f"{subject}'s birthday")
         elif subject not in text and plan.subject_id != plan.speaker_id:

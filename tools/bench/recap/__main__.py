@@ -17,7 +17,7 @@ from ..recall.replay import Player, Recorded, empty_chat, is_complete, message_r
 from . import days, speed
 
 ANSWERS = days.HERE / "answers"
-MEMBERS = ("老周", "小王", "阿杰", "Sam", "Alex")
+MEMBERS = ("老周", "小王", "阿杰", "小鹿", "阿明", "Sam", "Alex")
 
 
 async def wordings(name: str, *, show: bool) -> None:
