@@ -67,12 +67,10 @@ FROM json_each(:stretches) t CROSS JOIN json_each((
 CROSS JOIN visible_memory m ON m.id = i.value;
 
 -- name: lines
--- Those of one stretch that are not :covered.
 SELECT id, person_id, sent_at, text, reply_to, to_bot, digest = 'done'
 FROM visible_recap_message
 WHERE chat_id = :chat AND sent_at >= :start AND sent_at < :end AND id IS NOT :question
   AND (:people = '[]' OR +person_id IN (SELECT value FROM json_each(:people)))
-  AND +id NOT IN (SELECT value FROM json_each(:covered))
 ORDER BY sent_at, id LIMIT :most;
 
 -- name: speakers
@@ -171,14 +169,15 @@ ORDER BY m.id;
 -- The latest that hold a word for a day, and that nothing has been learned from.
 -- Unscoped: the index only points to visible lines.
 SELECT m.id, m.person_id, m.sent_at, m.text
-FROM entry_terms t CROSS JOIN entry e ON e.key = t.rowid
-CROSS JOIN visible_recap_message m ON m.id = e.item_id
-WHERE entry_terms MATCH :match AND t.rowid BETWEEN :chat << 33 AND (:chat << 33) + 0xFFFFFFFF
-  AND e.said_at >= :since AND m.digest <> 'done'
+FROM (SELECT rowid AS key FROM entry_terms
+      WHERE entry_terms MATCH :match AND rowid BETWEEN :chat << 33 AND (:chat << 33) + 0xFFFFFFFF
+      ORDER BY rowid DESC LIMIT :most * 10) t
+CROSS JOIN entry e ON e.key = t.key CROSS JOIN visible_recap_message m ON m.id = e.item_id
+WHERE e.said_at >= :since AND m.digest <> 'done'
   AND (:people = '[]' OR e.person_id IN (SELECT value FROM json_each(:people)))
   AND NOT EXISTS (SELECT 1 FROM evidence c CROSS JOIN memory p ON p.id = c.item_id
                   WHERE c.message_id = m.id AND +c.item = 'memory' AND p.kind = 'plan')
-ORDER BY t.rowid DESC LIMIT :most;
+ORDER BY t.key DESC LIMIT :most;
 
 -- name: birthdays
 -- Members' birthdays, from memories and then from profiles, the latest last.

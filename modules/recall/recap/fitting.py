@@ -15,8 +15,8 @@ class Detail(NamedTuple):
     tokens: int  # of a gist or a line
 
 
-# From the fullest down. Where not even the last has room for every topic, COARSE is used.
-DETAILS = (Detail(5, 150), Detail(3, 80), Detail(2, 56), Detail(2, 44), Detail(1, 36))
+# From the briefest up. Where not even the first has room for every topic, COARSE is used.
+DETAILS = (Detail(1, 30), Detail(2, 42), Detail(2, 56), Detail(3, 80), Detail(5, 150))
 COARSE = Detail(2, 48)
 SMALLEST_TOPIC = 20  # tokens
 MINOR = 0.15  # a thread's share of the weight that the leading topics have, below which it can wait
@@ -47,8 +47,12 @@ def fit_topics(
     weights = sorted((topic.weight for topic in needed), reverse=True)
     minor = MINOR * weights[len(weights) // 4]
     main = [topic for topic in needed if topic.gist or topic.weight >= minor]
-    pages = (_Page(wording, detail, tokens, places or {}) for detail in DETAILS)
-    page = next((page for page in pages if all(map(page.add, main))), None)
+    page = None
+    for detail in DETAILS:
+        fuller = _Page(wording, detail, tokens, places or {})
+        if not all(map(fuller.add, main)):
+            break
+        page = fuller
     if not page:
         page = _Page(wording, COARSE, tokens, places or {})
         for topic in main:
@@ -73,7 +77,7 @@ class _Page:
 
     def add(self, topic: Topic) -> bool:
         """A topic's gist, or its next best line, if there is room."""
-        if self._room < SMALLEST_TOPIC // 2:
+        if self._room < SMALLEST_TOPIC:
             return False
         told = self._told.get(topic, [])
         cited = self._cite(topic, len(told))

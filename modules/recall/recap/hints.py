@@ -13,14 +13,17 @@ from .phrases import any_of, without_empty_words
 
 # The asker has been away, or the chat itself is spoken of.
 POINTS_TO_CHAT = any_of(
-    r"群(?!众|体)|消息|聊天|聊到|在聊|发言|未读|99\+|爬楼|楼上|上面|前面|刷屏|记录|[你他咱]们|大家|大伙|各位|(?<![西南黄冬苦丝木甜地傻])瓜",
-    "来晚|刚[来到醒回上下进起]|才[来醒看]|睡[醒过着]|一觉|没看|没跟上|跟不上|不在|回来了|错过|看不过来|看不完|翻不[完动]",
+    r"群(?!众|体)|消息|聊天|聊到|在聊|发言|未读|99\+|爬楼|楼上|上面|前面"
+    r"|刷屏|记录|[你他咱]们|大家|大伙|各位|(?<![西南黄冬苦丝木甜地傻])瓜",
+    "来晚|刚[来到醒回上下进起]|才[来醒看]|睡[醒过着]|一觉|没看"
+    "|没跟上|跟不上|不在|回来了|错过|看不过来|看不完|翻不[完动]",
     r"chat|group|channel|server|thread|convo|conversation|backlog|unread|notif\w+|pings|scroll\w*|messages?|msgs?",
     r"here|above|every(?:one|body)|y ?all|you (?:guys|lot|all)|people|folks|we|our|us",
     r"woke|asleep|away|afk|offline|missed|i m (?:back|late|lost|behind)|just got|out of the loop",
 )
 ASKS = any_of(
-    r"[?吗呢么啥谁哪几咋]|多少|有没有|有无|[没不]$|求|帮|给|请|麻烦|想[看要知]|来[个一份点段张]|[一]下|(?P<verb>\p{Han})(?P=verb)",
+    r"[?吗呢么啥谁哪几咋]|多少|有没有|有无|[没不]$|求|帮|给|请|麻烦|想[看要知]"
+    r"|来[个一份点段张]|[一]下|(?P<verb>\p{Han})(?P=verb)",
     r"把|[下呗吧]$|[出排列发讲说报][个一]|生成|统计",
     r"what\w*|who\w*|which|when|how|any\w*|can|could|would|please|pls|plz|give|gimme|show|tell|need|want|list|get",
     r"bring|fill|walk|run|post|send|drop|pull|remind|break|count|rank|sum|summar\w+|recap|leaderboard|did|is|are|do",
@@ -42,23 +45,32 @@ HINTS = {
         rf"(?:{_TALKING_EN}).* (?:{_RANKING_EN})|(?:{_RANKING_EN}) .*(?:{_TALKING_EN})|leaderboard|quietest",
     ),
     "plans": any_of(
-        "安排|计划|活动|日程|行程|(?<=(?:谁|哪位|人|下一?个|最近).{0,4})生日|寿星|聚[会餐]|[约定]好|[约组][了的]|局|待办|日历|档期",
-        r"plans?|planned|events?|(?<=(?:who|whose|any|next) .*)b(?:irth)?days?|schedul\w+|calendar|agenda|meetups?|lined up|coming up|upcoming",
+        "安排(?![个一下])|计划|活动|日程|行程|(?<=(?:谁|哪位|人|下一?个|最近).{0,4})生日"
+        "|寿星|聚[会餐]|[约定]好|[约组][了的]|局|待办|日历|档期",
+        r"plans?|planned|events?|(?<=(?:who|whose|any|next) .*)b(?:irth)?days?"
+        r"|schedul\w+|calendar|agenda|meetups?|lined up|coming up|upcoming",
     ),
     "recap": any_of(
-        "[总小]结|概[括述要况]|浓缩|精简|压缩|提炼|归纳|汇[总报]|梳理|整理|回顾|复[盘述]|转述|播报|同步|速览|摘要|大意|梗概|省流",
-        "重点|要点|精华|干货|要紧|重要|有用|营养|值得|正事|大事|瓜|八卦|进[度展]|剧情|前因后果|来龙去脉|经过|情况|回事|动[静态]",
-        "讲讲|说说|[讲说][一]?下|说[完清]|讲[完清]|句话|聊到哪|[聊说吵唠谈][了的些点]*(?:啥|什么)|发生|话题|怎么了|咋了|错过|漏",
+        "[总小]结|概[括述要况]|浓缩|精简|压缩|提炼|归纳|汇[总报]|梳理"
+        "|整理|回顾|复[盘述]|转述|播报|同步|速览|摘要|大意|梗概|省流",
+        "重点|要点|精华|干货|要紧|重要|有用|营养|值得|正事|大事|瓜"
+        "|八卦|进[度展]|剧情|前因后果|来龙去脉|经过|情况|回事|动[静态]",
+        "讲讲|说说|[讲说][一]?下|说[完清]|讲[完清]|句话|聊到哪"
+        "|[聊说吵唠谈][了的些点]*(?:啥|什么)|发生|话题|怎么了|咋了|错过|漏",
         r"recap|summar\w+|sum|tl ?dr|gist|run ?down|overview|highlights?|condense|boil|brief|takeaways?|points|version",
         r"important|interesting|worth|notable|juicy|drama|gossip|tea|news|updates?|up to (?:speed|date)|catch|caught",
-        r"happen\w*|miss\w*|go(?:ing)? on|went (?:on|down)|on about|(?:talk|argu|chat|yap)\w* about|discuss\w*|fuss|topics?",
+        r"happen\w*|miss\w*|go(?:ing)? on|went (?:on|down)|on about"
+        r"|(?:talk|argu|chat|yap)\w* about|discuss\w*|fuss|topics?",
     ),
 }
 _PLAIN_CHARACTERS = frozenset(
-    "聊讲唠吵谈论议言语句字条楼屏息录容题情况故程度展态料瓜卦完整版简短长略详细精华浓缩压提炼概括述纳汇梳理顾复盘转播报告刊期"
-    "表单榜排名次序第冠军统计量率数据生成贴推送编辑班挑选拣摘捞找翻爬扫瞄瞅读跟追赶补漏错晚早迟醒睡觉起回进离开走忙空闲懒烦累"
+    "聊讲唠吵谈论议言语句字条楼屏息录容题情况故程度展态料瓜卦完整"
+    "版简短长略详细精华浓缩压提炼概括述纳汇梳理顾复盘转播报告刊期"
+    "表单榜排名次序第冠军统计量率数据生成贴推送编辑班挑选拣摘捞找"
+    "翻爬扫瞄瞅读跟追赶补漏错晚早迟醒睡觉起回进离开走忙空闲懒烦累"
     "紧急关键值用营养趣意思正经事大小新旧老全部所每各另其此今现当近远久刚才已曾将即马立直接先首头尾末初中间内外前后左右"
-    "多少半两三四五六七八九十百千万次遍趟张段篇些堆串安划活动日行约局聚寿星位家伙友员众谢拜托劳辛苦须需应该愿希望打算准备"
+    "多少半两三四五六七八九十百千万次遍趟张段篇些堆串安划活动日"
+    "行约局聚寿星位家伙友员众谢拜托劳辛苦须需应该愿希望打算准备"
     "活跃水刷冒泡潜勤密凶猛欢比较更超特非常挺究竟底之及并同跟往朝自由按照据如若虽然则却只仅光就便再又天周月年时分候儿子"
     "了解明白清楚懂晓记忘定确具体闹炸锅热哥姐佬宝亲"
 )

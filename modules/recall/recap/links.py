@@ -35,7 +35,7 @@ class Shared:
     address: str
 
 
-def find_links(db: Db, scope: Scope, words: str = "") -> list[Shared]:
+def find_links(db: Db, scope: Scope, words: str = "", most: int = MOST_READ) -> list[Shared]:
     """The newest first, each once, from lines that hold all of the words."""
     kinds = _SEARCHED if words else _LISTED
     signs = " OR ".join(f'"{term}"' for term in (*terms("http https www"), *kinds))
@@ -44,7 +44,7 @@ def find_links(db: Db, scope: Scope, words: str = "") -> list[Shared]:
         return []
     match = " AND ".join(f"({one})" for one in (signs, *wanted))
     found: dict[str, Shared] = {}
-    for row in SQL.shared.tuples(db, **scope.values, match=match, kinds=kinds, most=MOST_READ):
+    for row in SQL.shared.tuples(db, **scope.values, match=match, kinds=kinds, most=most):
         message_id, person_id, sent_at, text = row
         for kind, title, address in _things(text, kinds):
             shared = Shared(message_id, person_id, sent_at, kind, title, address)

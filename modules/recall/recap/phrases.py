@@ -18,7 +18,10 @@ def any_of(*patterns: str) -> regex.Pattern[str]:
 _WHAT = "(?:啥|什么|神马|嘛|哪些)"
 _TALK = "(?:聊|说|讲|唠|吵|谈|扯|讨论|争|水|嗨|刷|侃|叨叨)"
 _SAY = "(?:说|发言|发|水|讲|聊|冒泡|刷)"
-_SHARED = "(?:链接|连接|网址|网站|网页|(?:网盘|下载|视频|直播|仓库|项目)地址|网盘|文件|文档|卡片|视频|附件|资料|资源|表格|文章|安装包|压缩包|pdf|ppt|url|link)"
+_SHARED = (
+    "(?:链接|连接|网址|网站|网页|(?:网盘|下载|视频|直播|仓库|项目)地址|网盘"
+    "|文件|文档|卡片|视频|附件|资料|资源|表格|文章|安装包|压缩包|pdf|ppt|url|link)"
+)
 _SHARED_EN = "(?:links?|urls?|files?|pdfs?|docs?|documents?|attachments?|videos?|articles?|cards?|sites?|websites?)"
 _POSTED = "(?:post(?:ed)?|shared?|sent|send|drop(?:ped)?|upload(?:ed)?|linked|pasted?)"
 _LINES_EN = "(?:messages?|msgs?|lines|texts|posts)"
@@ -55,8 +58,10 @@ CUES = {
         r"(?:activity|chat) rank\w*|(?:do i|my) rank",
     ),
     "plans": any_of(
-        rf"(?:{_WHAT}|有没有|有无|哪天有)(?P<gap>[^，]{{0,4}}?)(?:安排|计划|活动|日程|行程|约|局|聚会|聚餐|事要|要[做办忙干]的)",
-        "(?:安排|计划|活动|行程|聚会|聚餐)(?P<gap>[^，]{0,3}?)(?:哪天|哪些|啥|什么|几号|吗|没|列|表)|日程表?|待办|行程表",
+        rf"(?:{_WHAT}|有没有|有无|哪天有)(?P<gap>[^，]{{0,4}}?)(?:安排"
+        r"|计划|活动|日程|行程|约|局|聚会|聚餐|事要|要[做办忙干]的)",
+        "(?:安排|计划|活动|行程|聚会|聚餐)(?P<gap>[^，]{0,3}?)(?:哪天"
+        "|哪些|啥|什么|几号|吗|没|列|表)|日程表?|待办|行程表",
         rf"有(?:安排|活动|约|局|计划)[吗么不没]|(?:[约定]好?|说好)[了的过]{{1,2}}[些点]?{_WHAT}",
         "(?:谁|有人|有没有人|哪些人)(?P<gap>[^，]{0,4}?)生日|生日(?:列表|名单|表)|寿星",
         r"(?:what|anything|something)(?P<gap>(?: \w+){0,3}) (?:coming up|planned|scheduled|lined up|on for)|upcoming",
@@ -70,7 +75,8 @@ CUES = {
         "(?:瓜|八卦|新鲜事|大事|动静|热闹|话题|乐子|新消息)|有(?:没有)?新?(?:瓜|八卦|大事|新鲜事)",
         "省流|[总小][结节]|概括|归纳|汇总|梳理|回顾|复盘|摘要|前情|提要|提炼|盘点|捋|补补?课|补一?下课|课代表|太长不看"
         "|[划画讲说挑]一?[下个]?重点|爬一?[下个]楼|聊天(?:内容|记录)",
-        r"recap|tl ?dr|summar(?:y|i[sz]e)|sum(?P<gap>(?: \w+)?) up|gist|rundown|highlights|catch ?up|cliff ?s? ?notes|lowdown",
+        r"recap|tl ?dr|summar(?:y|i[sz]e)|sum(?P<gap>(?: \w+)?) up"
+        r"|gist|rundown|highlights|catch ?up|cliff ?s? ?notes|lowdown",
         r"(?:what|anything|something)(?P<gap>(?: \w+){0,5}) (?:happen(?:ed|ing)?|go(?:ing)? on|went (?:on|down)|go down"
         r"|(?:talk|chat|argu|fight|yapp?|go(?:ing)? on)\w* about|discuss\w*)|(?:any|the) (?:drama|gossip|tea)",
     ),
@@ -97,9 +103,13 @@ SOME_TIME_AGO = any_of("(?<![来进睡醒])之前|以前|上次|上回|last time
 OTHER_SUBJECT = any_of(
     "(?<!其)[他她它](?!们)|[这那](?:个(?!群|月|星期|礼拜)|是|篇|段(?!时间)|本(?!群)|部)",
     "[你您](?!们|知|[觉记晓]得|能|可以|帮|来|给|看|查|总|说说)",
-    r"he|she|your|(?:to|with|about) you(?! guys| all)|(?:summari[sz]e|recap|tl ?dr|sum) (?:this|it)\s*$|^\s*(?:this|it)\s*$",
+    r"he|she|your|(?:to|with|about) you(?! guys| all)"
+    r"|(?:summari[sz]e|recap|tl ?dr|sum) (?:this|it)\s*$|^\s*(?:this|it)\s*$",
 )
-OWN_TALK = any_of(r"(?<![帮给诉替])我(?!们)[^，在睡走]{0,5}[说聊讲]|did i (?:say|talk|discuss)")
+OWN_TALK = any_of(
+    r"(?<![帮给诉替跟和])我(?:[今昨前][天晚]|[这上本]个?[周月]|最近|刚才?|之前|都|到底|在群里?)*(?:[说聊讲发]|分享)[了过的]",
+    r"did i (?:say|talk|discuss|post|share|send)|i (?:posted|shared|sent)",
+)
 BIRTHDAYS = any_of("生日|寿星|birthdays?|bdays?")
 
 SHARED = any_of(_SHARED, _SHARED_EN, "分享")
@@ -156,14 +166,17 @@ ANY_CUE = any_of(
 )
 # Counting within a work, not within the chat: 红楼梦里, "in the Bible".
 ELSEWHERE = regex.compile(
-    r"(?<!群|天|录|息|这)[里中](?=一共|总共|共|面|怎|$)|\bin (?!here|chat|th(?:e|is) (?:chat|group|channel|server)|total)\w"
+    r"(?<!群|天|录|息|这)[里中](?=一共|总共|共|面|怎|$)"
+    r"|\bin (?!here|chat|th(?:e|is) (?:chat|group|channel|server)|total)\w"
 )
 QUOTED = regex.compile(r"[“\"「『‘]([^”\"」』’]{1,30})[”\"」』’]|(?<![a-z])'([^']{1,30})'")
 FIRST_PERSON = regex.compile(r"(?<![帮给诉替])我(?!们)|\b(?:i|my)\b")
 # Thanks, complaints, proposals and questions about the words themselves.
 NO_REQUEST = any_of(
-    rf"别再?(?:总结|发|提|说|省流)|不[用要]再?(?:总结|发|省流)|(?:总结|概括)[得的](?:很|真|不|太|挺)|{_TALK}点?{_WHAT}好|聊点{_WHAT}",
-    rf"(?<!们)你(?!们)(?:在|刚才?|刚刚|都|到底|又)*[说讲]|(?:是|{_WHAT})意思|怎么(?:写|做|弄|用|打)|[写编][个一份篇]|(?<![帮给替])我来?(?:总结|概括)(?:一下|下)?[:，]",
+    r"别再?(?:总结|发|提|说|省流)|不[用要]再?(?:总结|发|省流)"
+    rf"|(?:总结|概括)[得的](?:很|真|不|太|挺)|{_TALK}点?{_WHAT}好|聊点{_WHAT}",
+    rf"(?<!们)你(?!们)(?:在|刚才?|刚刚|都|到底|又)*[说讲]|(?:是|{_WHAT})意思"
+    r"|怎么(?:写|做|弄|用|打)|[写编][个一份篇]|(?<![帮给替])我来?(?:总结|概括)(?:一下|下)?[:，]",
     "[跟和给向]大家(?:说|讲|汇报|同步)|没[说聊]啥|没[说聊]什么|记得[交写发]",
     r"stand for|mean|how (?:do|to|can|should)|(?<!can |could )(?:are|do) you(?! guys| all)",
     r"should (?:i|we)|write (?:an?|me|my)|make (?:an?|me|my)|let s",
@@ -171,17 +184,24 @@ NO_REQUEST = any_of(
 
 # Words that come with any request, and name no subject.
 _EMPTY_ZH = regex.compile(
-    "我[^，]{0,8}?(?:的?时候|[之以]后|期间|[这那]会儿?|[这那]段时间|[这那]阵子)|[这那]段时间|[这那]阵子|[之以]后|以前|上次|上回|前情"
+    "我[^，]{0,8}?(?:的?时候|[之以]后|期间|[这那]会儿?|[这那]段时间|[这那]阵子)"
+    "|[这那]段时间|[这那]阵子|[之以]后|以前|上次|上回|前情"
     r"|\b(?:while|since|when|after) (?:i|we)\b.*"
-    "|有没有|是不是|能不能|可不可以|帮忙|麻烦|请问|拜托|告诉|可以|一下|一共|总共|累计|目前|现在|已经|到底|具体|大概|大致"
-    "|简单|简短|简要|主要|重要|重点|内容|记录|消息|信息|发言|聊天|讨论|话题|事情|东西|情况|大家|各位|群友|大伙儿?|家人们"
-    "|兄弟们?|小伙伴|[本咱这]?群[里聊内中]?|上面|前面|楼上|以上|之前|刚才|时候|期间|时间|这会儿|半天|接下来|后面|近期|即将|未来"
-    "|不在|离开|睡[着觉]|上[班课]|下[班课线]|开会|没看|统计|查询|看看|瞅瞅|康康|整理|列出|生成|名单|最新|多少|什么|怎么|哪些"
-    "|来着|知道|记得|一大[串堆段]|一整|那么|这么|热闹|激烈|起劲|半天|水群|排名|机器人|今日|每[日天周]|快要|马上|[定约说]好"
+    "|有没有|是不是|能不能|可不可以|帮忙|麻烦|请问|拜托|告诉|可以"
+    "|一下|一共|总共|累计|目前|现在|已经|到底|具体|大概|大致"
+    "|简单|简短|简要|主要|重要|重点|内容|记录|消息|信息|发言"
+    "|聊天|讨论|话题|事情|东西|情况|大家|各位|群友|大伙儿?|家人们"
+    "|兄弟们?|小伙伴|[本咱这]?群[里聊内中]?|上面|前面|楼上|以上"
+    "|之前|刚才|时候|期间|时间|这会儿|半天|接下来|后面|近期|即将|未来"
+    "|不在|离开|睡[着觉]|上[班课]|下[班课线]|开会|没看|统计|查询"
+    "|看看|瞅瞅|康康|整理|列出|生成|名单|最新|多少|什么|怎么|哪些"
+    "|来着|知道|记得|一大[串堆段]|一整|那么|这么|热闹|激烈|起劲"
+    "|半天|水群|排名|机器人|今日|每[日天周]|快要|马上|[定约说]好"
     "|前[一二三四五六七八九十\\d]+[名位个]?"
 )
 _EMPTY_CHARACTERS = CHARACTERS | frozenset(
-    "帮请求咱俺发出整搞弄看查数算列份下点一几多最谁人们刚快再呐哇捏嘞咯喽哒滴咧哩讲话条句儿里过约定排当位共想问先总水事波"
+    "帮请求咱俺发出整搞弄看查数算列份下点一几多最谁人们刚快再呐"
+    "哇捏嘞咯喽哒滴咧哩讲话条句儿里过约定排当位共想问先总水事波"
 )
 _EMPTY_EN = ENGLISH | frozenset(
     """
@@ -211,12 +231,14 @@ def subject_of(text: str) -> list[str]:
 
 
 _BEFORE_WORD = regex.compile(
-    r"^(?:\s|帮我|帮忙|麻烦|请问?|查[查一]?下?|看[看一]下?|数[数一]下?|统计一?下?|算[算一]下?|大家|群里|群友|咱们|我们"
+    r"^(?:\s|我?想(?:知道|问问?|看看?)|帮我|帮忙|麻烦|请问?|查[查一]?下?|看[看一]下?|数[数一]下?|统计一?下?|算[算一]下?|大家|群里|群友|咱们|我们"
     r"|你们|有人|一共|总共|关键词|关于|我(?=$|一共|总共|在群)|the (?:word|phrase|name) )+"
 )
 _AFTER_WORD = regex.compile(
-    r"(?:\s|[这那]?[个俩两]?[词字梗]儿?(?<![文汉数名歌单台打].)|这句话|在?群里|被(?:大家|人|群友)?|大家|一共|总共|都|有|消息"
-    r"|[的了啊呀呢吗吧]|\b(?:in here|here|in th(?:e|is) (?:chat|group|channel|server)|in chat|so far|in total|in|the|on|for))+$"
+    r"(?:\s|[这那]?[个俩两]?[词字梗]儿?(?<![文汉数名歌单台打].)"
+    r"|这句话|在?群里|被(?:大家|人|群友)?|大家|一共|总共|都|有|消息"
+    r"|[的了啊呀呢吗吧]|\b(?:in here|here|in th(?:e|is) (?:chat|group"
+    r"|channel|server)|in chat|so far|in total|in|the|on|for))+$"
 )
 
 

@@ -19,21 +19,21 @@ DAYS_AHEAD = 14
 ANNOUNCED_WITHIN = 45 * DAY
 MOST_DATED = 120  # lines, the latest
 LEAST_SUBSTANCE = 0.5
-_DAY_TERMS = " OR ".join(
-    f'"{term}"'
-    for word in (
-        "明天 明晚 明早 后天 今晚 下周 周末 周一 周二 周三 周四 周五 周六 周日 周天 星期 礼拜 月 tomorrow tonight "
-        "monday tuesday wednesday thursday friday saturday sunday weekend next"
-    ).split()
-    for term in terms(word)[-1:]
-)
+_DAY_WORDS = """
+    明天 明晚 明早 后天 今晚 下周 周末 周一 周二 周三 周四 周五 周六 周日 周天 星期 礼拜 月
+    tomorrow tonight monday tuesday wednesday thursday friday saturday sunday weekend next
+    january february march april june july august september october november december
+"""
+_DAY_TERMS = " OR ".join(f'"{terms(word)[-1]}"' for word in _DAY_WORDS.split())
 _ARRANGES = regex.compile(
-    r"[\d一二两三四五六七八九十]点|\d:\d\d|\d[日号]|去|集合|约|聚|见|开[会展始课黑团]|截[止稿]|报名|出发|考|比赛|面试|上线|发布"
+    r"[\d一二两三四五六七八九十]点|\d:\d\d|\d[日号]|去|集合|约"
+    r"|聚|见|开[会展始课黑团]|截[止稿]|报名|出发|考|比赛|面试|上线|发布"
     r"|生日|活动|[改推挪][到成]|\b(?:at \d|\d ?[ap]m|meet\w*|going|let's|due|deadline|party|moved|starts?|exam)\b",
     regex.I,
 )
 _NO_ANNOUNCEMENT = regex.compile(
-    r"(?<!有人|来不来|去不去|谁[来去])[?？吗呢]\W*$|不去|去不了|不想|取消|算了|要是|如果|\b(?:if|cancel\w*|can't|won't)\b",
+    r"(?<!有人|来不来|去不去|谁[来去])[?？吗呢]\W*$|不去|去不了|不想|取消"
+    r"|算了|要是|如果|\b(?:if|cancel\w*|can't|won't)\b",
     regex.I,
 )
 _MOVES = regex.compile(r"[改推挪][到成]|\b(?:moved|rescheduled)\b", regex.I)

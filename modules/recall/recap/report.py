@@ -15,7 +15,9 @@ from .spans import Span
 from .topics import Topic, find_topics
 
 MAIN_TOPICS = 6
+TOPIC_LINES = 1200  # of the busiest stretches, where the main topics are
 NEW_TERMS = 5
+LINK_LINES = 30  # the latest
 DAYS_AHEAD = 7
 LONGEST = 32 * DAY
 
@@ -38,7 +40,9 @@ def make_report(db: Db, scope: Scope, clock: Clock, *, approved_jargon_only: boo
             "一份报告最多统计一个月。更长的时间可以用 /省流 和 /群榜。",
             "A report covers a month at most. For longer, there are /mem recap and /mem top.",
         )
-    main = heapq.nlargest(MAIN_TOPICS, find_topics(db, scope), key=lambda topic: topic.weight)
+    main = heapq.nlargest(
+        MAIN_TOPICS, find_topics(db, scope, TOPIC_LINES), key=lambda topic: topic.weight
+    )
     hours: Counter[int] = Counter()
     for at, lines in SQL.lines_by_time.tuples(db, **scope.values):
         hours[clock.local(at).hour] += lines
@@ -51,6 +55,6 @@ def make_report(db: Db, scope: Scope, clock: Clock, *, approved_jargon_only: boo
         jargon=SQL.new_jargon.rows(
             db, **scope.values, approved_only=approved_jargon_only, most=NEW_TERMS
         ),
-        links=find_links(db, scope),
+        links=find_links(db, scope, most=LINK_LINES),
         plans=find_plans(db, replace(scope, span=coming_days(clock, DAYS_AHEAD)), clock),
     )

@@ -12,10 +12,10 @@ import regex
 from ...core.clock import MINUTE
 from .telling import telling_terms
 
-MOST_WEIGHED = 700  # different texts; of more, each part of the span gives its likeliest
+MOST_WEIGHED = 600  # different texts; of more, each part of the span gives its likeliest
 PARTS = 12
 SHORTEST = 4  # characters
-QUIET = 30  # lines; among so few, any that says something is told
+QUIET = 30  # different sentences; among so few, any that says something is told
 PAUSE = 15 * MINUTE  # ends a thread, unless one of its lines is quoted
 OPEN_THREADS = 12
 TOLD_LINES = 4  # of one thread, unless it is a long one
@@ -23,6 +23,7 @@ TOLD_LINES = 4  # of one thread, unless it is a long one
 LEAST_SUBSTANCE = 0.45  # of a line that joins a thread without quoting it
 FULL_SUBSTANCE = 6.0  # more adds nothing
 LEAST_TOLD = 1.0  # of a line that is shown
+LEAST_QUIET = 0.3  # of either, in a quiet chat
 LEAST_ALONE = 3.0  # of a line that nobody took up
 # What ties a line to a thread. It joins at 1.
 TIES = {"word": 2.4, "speaker": 0.7, "addressed": 1.5, "next": 1.0, "next, but new": 0.3}
@@ -60,9 +61,9 @@ class Thread:
 def find_threads(lines: Sequence[Line], people: dict[str, int]) -> list[Thread]:
     """Those worth telling. `lines` are in order of time; `people` are by lower-case name."""
     answers = Counter(line.reply_to for line in lines if line.reply_to)
-    quiet = len(lines) <= QUIET
+    quiet = len({line.text for line in lines if len(line.text) >= SHORTEST}) <= QUIET
     terms = _weigh(lines, answers, people)
-    threads = _sort(lines, terms, people, least=0.1 if quiet else LEAST_SUBSTANCE)
+    threads = _sort(lines, terms, people, least=LEAST_QUIET if quiet else LEAST_SUBSTANCE)
     for thread in threads:
         _judge(thread, terms, answers, quiet=quiet)
     return [thread for thread in threads if thread.told]
@@ -188,7 +189,7 @@ def _judge(
             + (WORTH["question"] if _QUESTION.search(line.text) else 0)
         )
 
-    least = 0.1 if quiet else LEAST_TOLD
+    least = LEAST_QUIET if quiet else LEAST_TOLD
     fit = sorted(
         (line for line in thread.lines if substance[line] >= least), key=worth, reverse=True
     )

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ...core.clock import DAY
 from ...core.db.queries import Db
 from .requests import is_request
 from .scope import SQL, Scope
@@ -14,7 +15,9 @@ from .telling import telling_terms
 from .threads import PAUSE, Line, Thread, find_threads
 
 MOST_LINES = 4000  # read at once; of a span with more, the busiest stretches
+COARSE_LINES = 1500  # of those, where they lie days apart
 MOST_EPISODES = 300
+COARSE_EPISODES = 160  # of a span with more
 PARTS, STRETCHES = 20, 20  # of such a span, and of each of its parts
 EPISODE_LINE = 3.0  # an episode's weight for each line, on the scale of a thread's
 PASSED_OVER = 12.0  # the least weight of a thread that the digest read and made no episode of
@@ -33,17 +36,16 @@ class Topic:
     lines: Sequence[Line] = ()  # of a thread: the most telling first
 
 
-def find_topics(db: Db, scope: Scope) -> list[Topic]:
+def find_topics(db: Db, scope: Scope, most_lines: int = MOST_LINES) -> list[Topic]:
     """In order of time."""
-    stretches = _stretches(db, scope)
+    stretches = _stretches(db, scope, most_lines)
     episodes, covered = _episodes(db, scope, [(start, end) for start, end, _ in stretches])
     lines = [
         Line._make(row)
         for start, end, most in stretches
-        for row in SQL.lines.tuples(
-            db, **scope.values | {"start": start, "end": end}, covered=covered, most=most
-        )
+        for row in SQL.lines.tuples(db, **scope.values | {"start": start, "end": end}, most=most)
     ]
+    lines = [line for line in lines if line.id not in covered]
     lines = [line for line in lines if not (line.to_bot and is_request(line.text))]
     names = {name.lower(): person for name, person in SQL.speakers.tuples(db, **scope.values)}
     threads = [_topic(scope, one) for one in find_threads(lines, names) if _is_news(one, episodes)]
@@ -54,11 +56,12 @@ def _episodes(
     db: Db, scope: Scope, stretches: list[tuple[int, int]]
 ) -> tuple[list[Topic], set[int]]:
     """With the ids of the lines that they cover. Of too many, those of the stretches."""
+    most = MOST_EPISODES
     if SQL.count_episodes.value(db, **scope.values, most=MOST_EPISODES + 1) <= MOST_EPISODES:
         stretches = [(scope.span.start, scope.span.end)]
-    elif len(stretches) <= 1:
-        stretches = _divided(db, scope, PARTS)
-    most = max(MOST_EPISODES // len(stretches), 1)
+    else:
+        stretches = stretches if len(stretches) > 1 else _divided(db, scope, PARTS)
+        most = max(COARSE_EPISODES // len(stretches), 1)
     rows = SQL.episodes.rows(db, **scope.values, stretches=stretches, most=most)
     episodes: list[Topic] = []
     covered: set[int] = set()
@@ -104,18 +107,20 @@ def by_need(topics: Sequence[Topic]) -> list[Topic]:
     return [topic for *_, topic in sorted(need, key=lambda one: one[:2])]
 
 
-def _stretches(db: Db, scope: Scope) -> list[tuple[int, int, int]]:
+def _stretches(db: Db, scope: Scope, most: int) -> list[tuple[int, int, int]]:
     """The times to read, each with the most lines to take from it."""
     span = scope.span
-    if SQL.count_lines.value(db, **scope.values, most=MOST_LINES + 1) <= MOST_LINES:
-        return [(span.start, span.end, MOST_LINES)]
+    if SQL.count_lines.value(db, **scope.values, most=most + 1) <= most:
+        return [(span.start, span.end, most)]
     times = _divided(db, scope, PARTS * STRETCHES)
     sizes = SQL.stretch_sizes.column(db, **scope.values, stretches=times)
     parts = [range(at, at + STRETCHES) for at in range(0, len(times), STRETCHES)]
     parts = [part for part in parts if any(sizes[at] for at in part)]
+    if times[-1][1] - times[0][0] > 2 * DAY:
+        most = min(most, COARSE_LINES)
     chosen = []
     for part in parts:
-        room = MOST_LINES // len(parts)
+        room = most // len(parts)
         for at in sorted(part, key=lambda at: -sizes[at]):
             if room > 0 and sizes[at]:
                 chosen.append((*times[at], room))

@@ -133,7 +133,7 @@ async def main() -> None:
     parts = ("wordings", "topics", "public", "speed")
     parser.add_argument("parts", nargs="*", choices=parts, help="by default, the first two")
     parser.add_argument("--data", type=Path, help="a folder with irc.jsonl and teamchat.jsonl")
-    parser.add_argument("--sets", default="ab", help="a, b or both")
+    parser.add_argument("--sets", default="abcd", help="the letters of the files to use")
     parser.add_argument("--seeds", type=int, default=3, help="ways of scattering each day")
     parser.add_argument("--lines", type=int, default=300_000, help="of the group that is timed")
     parser.add_argument("--keep", type=Path, help="a folder that keeps that group between runs")
@@ -148,8 +148,8 @@ async def main() -> None:
         parser.error("public needs --data")
     for part in options.parts or parts[:2]:
         if part == "wordings":
-            for letter in options.sets:
-                await wordings(f"wordings_{letter}", show=options.show)
+            for path in sorted(days.HERE.glob(f"wordings_[{options.sets}].tsv")):
+                await wordings(path.stem, show=options.show)
         elif part == "topics":
             await topics(options)
         elif part == "public":
