@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import regex
 
-from ..core.text.stopwords import CHARACTERS, EVERYDAY, topic_words
+from ..core.text.stopwords import CHARACTERS, ENGLISH, EVERYDAY, topic_words
 from ..core.text.terms import stem, terms
 from ..core.text.topics import is_listed
 
@@ -93,7 +93,8 @@ def says_something(text: str) -> bool:
 
 def _pieces(text: str, *, everyday: bool) -> Iterator[Piece]:
     def counts(term: str) -> bool:
-        return term not in CHARACTERS and (everyday or term not in EVERYDAY)
+        is_grammar = term in CHARACTERS or term in ENGLISH
+        return not is_grammar and (everyday or term not in EVERYDAY)
 
     for run, word in topic_words(text):
         if word and stem(word) and counts(stem(word)):

@@ -133,6 +133,13 @@ async def test_words_take_their_best_matches_and_no_other_line(chat, query, take
     assert withheld(chat) == [LINES[at] for at in taken]
 
 
+@pytest.mark.parametrize("words", ["我的住址", "my address", "所在地"])
+async def test_a_profile_field_may_be_asked_for_by_its_name(chat, words):
+    await lives_in_wuhan(chat)
+    await chat.command("阿林", f"/mem forget {words}")
+    assert "武汉" not in await known(chat, "阿林", "阿林住在哪")
+
+
 async def test_one_of_two_things_in_a_line_goes_with_what_was_inferred_from_it(chat):
     chat.say("阿林", "我在吃舍曲林，另外我养了只橘猫")
     facts = [fact("u1", text, 1) for text in ("服用抗抑郁药", "养了一只橘猫")]

@@ -1,6 +1,6 @@
 """Which lines and memories a request to forget means."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import regex
 
@@ -13,6 +13,7 @@ from ...core.names import Names
 from ...core.text import media
 from ...core.text.terms import simplified
 from ...memory.matter import LEAST_WEIGHT, Matter, says_something
+from ...people import profiles
 from ...recall.index import person_mark
 from .asker import Asker
 from .spread import SQL, indexed
@@ -36,6 +37,13 @@ _EVERYTHING = regex.compile(
     r"(?:我的?)?(?:全部|所有|一切)的?|(?:all|everything)(?: about me)?", regex.I
 )
 _OWN = regex.compile(r"(?<![帮给替])我(?!们)|\b(?:I|my|mine|about me)\b", regex.I)
+_MY = regex.compile(r"^(?:我的?|my )", regex.I)
+_FIELD_WORDS = {
+    "location": ("住址", "地址", "住哪", "位置", "城市", "address", "city"),
+    "occupation": ("工作", "job", "profession"),
+    "interests": ("爱好", "hobbies"),
+    "allergies": ("过敏史", "过敏原", "allergy"),
+}
 _GOES_ON = regex.compile(
     r"\s*(?:而且|并且|已经|因为|所以|然后|不过|就是|[他她它]|(?:and|because|since|but|so|s?he|it)\b)",
     regex.I,
@@ -58,12 +66,29 @@ def find(db: Db, caller: Caller, words: str) -> Found:
             "Nothing was forgotten. To erase everything, the person sends /mem erase.",
         )
     if says_something(rest):
-        found = _best_matches(db, caller, words, rest)
+        found = _with_named_field(db, caller, rest, _best_matches(db, caller, words, rest))
         if found.lines or found.memories or not _SAID_JUST_NOW.search(simplified(words)):
             return found
     elif words.strip() and not _JUST_NOW.search(simplified(words)):
         return Found()
     return Found(lines=_quoted(db, caller) or _said_last(db, caller))
+
+
+def _with_named_field(db: Db, caller: Caller, rest: str, found: Found) -> Found:
+    """忘掉我的职业 means what their profile has there, though no line has that word."""
+    asked = _MY.sub("", rest.strip()).lower()
+    lines: list[int] = []
+    memories: list[int] = []
+    for name, rows in profiles.current(db, None, caller.person_id).items():
+        if asked in (*profiles.label(caller.person_id, name), *_FIELD_WORDS.get(name, ())):
+            memories += [row["memory_id"] for row in rows]
+            loose = [row["id"] for row in rows if not row["memory_id"]]
+            lines += [line for row in loose for line in SQL.profile_sources.column(db, id=row)]
+    return replace(
+        found,
+        lines=found.lines + SQL.visible_lines.rows(db, ids=lines),
+        memories=found.memories + SQL.visible_memories.rows(db, ids=memories),
+    )
 
 
 def _quoted(db: Db, caller: Caller) -> list[Row]:

@@ -63,8 +63,8 @@ def forget_words(
     in_request = caller.message_id and found.words and found.words.is_stated_by(caller.message.text)
     if not (found.lines or found.memories or in_request):
         raise Refusal(
-            "没找到对得上的话或记忆，什么都没动。请用当时说的词再试一次。",
-            "Nothing of theirs matches, so nothing was forgotten. Use the words that they used.",
+            "没找到对得上的话或记忆，什么都没动。请用当时说的词，或记忆的编号。",
+            "Nothing matches, so nothing was forgotten. Use the very words, or a memory's #id.",
         )
     spread.take_lines(line["id"] for line in found.lines)
     for memory in found.memories:

@@ -15,6 +15,7 @@ from ...core.names import Names
 from ...core.text import nicknames, relatives
 from ...core.text.dates import find_dates
 from ...core.text.terms import simplified
+from ...core.text.vital import is_vital
 from ...memory import facts, wishes
 from .asker import require_served
 
@@ -29,9 +30,14 @@ _NOBODY = regex.compile(
     r"[你他她它]们?|机器人|某人|someone|you|s?he|they|him|her|them|bot|assistant", regex.I
 )
 _WISH = regex.compile(
-    r"^(?:以后|今后|从现在起|请|就)*(?:[叫喊]我(?!起床)|称呼我|我就?叫你)|^(?:please |always )?call me\b",
+    r"^(?:以后|今后|从现在起|请|就|还是)*(?:[叫喊]我(?!起床)|称呼我|我就?叫你|(?:回复|回答|跟|和|对)我(?:说话|的时候|时))"
+    r"|^(?:以后|今后|请)+你?(?:回复|说话)?(?:别|不要|少)[用发叫]"
+    r"|^(?:please |always |from now on,? )*(?:call me|answer me|reply to me)\b",
     regex.I,
 )
+_OF_THE_GROUP = regex.compile(r"群|我们|咱们|大家|每人|\b(?:group|club|we|our|everyone)\b", regex.I)
+# Without 我, only a word like 妈妈 is surely a relative: 猫粮 and 老板椅 are none.
+_SURELY_KIN = regex.compile(r"[我俺咱]|(\p{Han})\1|(?:my|mom|mum|mother|dad|father)\b", regex.I)
 # After a name that is also an everyday word, these show that a person is meant: 咖啡养了一只猫.
 _DOES = regex.compile(
     r"(?:最近|现在|已经|也|很|最|不|特别)*"
@@ -133,15 +139,22 @@ def _subject(caller: Caller, names: Names, note: Note, text: str) -> tuple[int |
         return None, text if outsider.lower() in text.lower() else f"{outsider}: {text}"
     if not about and (member := _leading_member(names, text)):
         return member, text
-    if relatives.opens_with_relative(text):
+    if relatives.opens_with_relative(text) and _SURELY_KIN.match(text):
         return None, _of_relative(names[speaker], "", text)
     if relative := relatives.left_out(text, said):
         return None, _of_relative(names[speaker], relative, text)
-    # "/mem add dues are 50" has no model to say that it is the group's.
-    is_impersonal = note.source == "manual" and not about and not _SPEAKER.search(text)
-    if is_impersonal and caller.message.group:
+    if note.source == "manual" and not about and _is_the_groups(caller, text):
         return _member_spoken_of(caller, names, text), text
     return speaker, text
+
+
+def _is_the_groups(caller: Caller, text: str) -> bool:
+    """A command has no model to say so. An admin's note is, unless they speak of themselves."""
+    if not caller.message.group or _SPEAKER.search(text):
+        return False
+    return bool(_OF_THE_GROUP.search(simplified(text))) or (
+        caller.message.is_admin and not is_vital(text)
+    )
 
 
 def _member_spoken_of(caller: Caller, names: Names, text: str) -> int | None:
