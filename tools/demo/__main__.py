@@ -1,4 +1,4 @@
-"""Boots a real AstrBot with Amber, replays a group chat, and shows what the model is given."""
+"""Boots a real AstrBot with Amber, replays a story or a chat of yours, and shows what the model is given."""
 
 import argparse
 import asyncio
@@ -13,12 +13,9 @@ from modules.core.language import Refusal
 from modules.importing import operations
 from modules.importing.reading import Options
 
-from .fake_chat import FakeChat
-from .real_host import ADMIN, UNLIMITED, RealHost
-
-SAMPLE = Path(__file__).parent / "samples" / "hiking_group.csv"
-QUESTIONS = ["阿林对什么过敏来着？", "国庆露营去的哪儿？", "明天又要去看牙了", "哈哈哈哈"]
-STAND_IN = "（我是演示用的替身模型，不会真的作答。I am a stand-in, not a real model.）"
+from ..fake_chat import FakeChat
+from ..real_host import ADMIN, PLUGIN, UNLIMITED, RealHost
+from . import story
 
 type Line = tuple[float, str, str]
 
@@ -43,23 +40,9 @@ def replay(host: RealHost, lines: list[Line]) -> None:
     print(f"Replayed {len(lines)} messages from {len(users)} people.")
 
 
-def show(host: RealHost, question: str) -> None:
-    answer = host.ask(ADMIN, question, name="访客")
-    print(f"\n=== @bot {question}")
-    for text in host.model.last_reply_request.texts[-1:]:
-        print(
-            f"--- Amber gave the model:\n{text}"
-            if text.startswith("Background")
-            else "--- Amber added nothing."
-        )
-    print(f"--- The model answered: {answer}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/dev.py demo", description=__doc__)
-    parser.add_argument(
-        "file", nargs="?", type=Path, help="a chat to replay in place of the sample"
-    )
+    parser.add_argument("file", nargs="?", type=Path, help="a chat to replay in place of the story")
     parser.add_argument(
         "--ask", action="append", metavar="QUESTION", help="may be given several times"
     )
@@ -72,27 +55,41 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            lines = asyncio.run(read_chat(options.file or SAMPLE, Path(scratch)))
+            lines = asyncio.run(read_chat(options.file, Path(scratch))) if options.file else []
         except Refusal as refusal:
             sys.exit(refusal.words.en)
-        # For a chat of the user's, ask about its longest early line.
-        about = max((text for _, _, text in lines[: len(lines) // 2 + 1]), key=len, default="")
-        questions = options.ask or ([f"{about[:16]}？"] if options.file else QUESTIONS)
         print("Starting AstrBot on loopback ...", flush=True)
         host = RealHost(ROOT / ".demo" if options.serve else Path(scratch), host=UNLIMITED)
-        host.model.chat = lambda request: STAND_IN if request.is_reply else "{}"
         with host:
-            if not host.sql("SELECT 1 FROM message WHERE text = ?", lines[0][2]):
-                replay(host, lines)
-            for question in questions:
-                show(host, question)
+            play(host, lines, options.ask or [])
             if options.serve:
-                print(f"\nDashboard: http://127.0.0.1:{host.web_port}  (astrbot / {host.password})")
-                print(
-                    "Add a real provider there and talk to it under Chat. Ctrl-C stops.", flush=True
-                )
-                with suppress(KeyboardInterrupt):
-                    host.process.wait()
+                serve(host)
+
+
+def play(host: RealHost, lines: list[Line], questions: list[str]) -> None:
+    """What an earlier run with --serve has replayed is not replayed again."""
+    _, _, first = lines[0] if lines else next(story.lines_of("private"))
+    is_new = not host.sql("SELECT 1 FROM message WHERE text = ?", first)
+    host.model.chat = story.recorded_answer
+    if lines and is_new:
+        replay(host, lines)
+    elif is_new:
+        story.replay(host)
+    if not questions and lines:  # ask about its longest early line
+        about = max((text for _, _, text in lines[: len(lines) // 2 + 1]), key=len)
+        questions = [f"{about[:16]}？"]
+    for question in questions:
+        story.show(host, "阿林" if not lines else "访客", question)
+    if not questions:
+        story.tell(host)
+
+
+def serve(host: RealHost) -> None:
+    print(f"\nAmber's page: http://127.0.0.1:{host.web_port}/#/plugin-page/{PLUGIN}/amber")
+    print(f"Log in as astrbot, with the password {host.password}")
+    print("Add a real provider there and talk to it under Chat. Ctrl-C stops.", flush=True)
+    with suppress(KeyboardInterrupt):
+        host.process.wait()
 
 
 if __name__ == "__main__":

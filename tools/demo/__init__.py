@@ -1,0 +1,1 @@
+"""Amber in a real AstrBot, with a stand-in for the model."""
