@@ -1,46 +1,58 @@
 """/mem import."""
 
-import asyncio
 import re
 from dataclasses import fields
 
 from .. import importing
 from ..admin import wording
 from ..core.language import Refusal, Words
-from ..importing import runs
-from ..importing.wording import TITLES
+from ..importing import from_host, runs
+from ..importing.formats import TITLES
 from .command import Call, Commands
 
 COMMANDS = Commands()
 _OPTIONS = Words(
-    "选项：--group 群号，--user 私聊对象的ID，--bot 机器人的ID，--platform 平台ID，--encoding gb18030，--dates dmy|mdy",
-    "Options: --group ID, --user ID (a private chat), --bot ID, --platform ID, --encoding NAME, --dates dmy|mdy",
+    "选项：--group 群号或群名，--user 私聊对象的ID，--bot 机器人的ID，"
+    "--platform 平台ID，--encoding big5，--dates dmy|mdy|ymd，--limit 条数",
+    "Options: --group ID or name, --user ID (a private chat), --bot ID, "
+    "--platform ID, --encoding NAME, --dates dmy|mdy|ymd, --limit N",
 )
+_SOURCES = {
+    "qq": from_host.QQ,
+    "群历史": from_host.QQ,
+    "本群": from_host.QQ,
+    "对话": from_host.ASTRBOT,
+}
 _QUOTES = "\"'“”"
 
 
 @COMMANDS.add(
     "mem import [plugin|file] [--group number] [--yes]",
-    "导入其他插件的数据、聊天记录或琥珀的导出文件；不加 --yes 只预览",
-    "import another plugin's data, chat history or an Amber export; without --yes, a preview",
+    "导入 AstrBot 的旧对话（astrbot）、QQ 群历史（qq）、聊天记录文件、其他插件的数据或琥珀的导出；不加 --yes 只预览",
+    "import AstrBot's conversations (astrbot), a QQ group's history (qq), a file or a plugin's data; "
+    "without --yes, a preview",
     admin=True,
 )
 async def import_(call: Call) -> str:
     env, say = call.env, call.say
-    if not call.caller.reach.everything:
-        raise Refusal(
-            "导入会涉及其他聊天的内容，请私聊我使用。",
-            "An import shows what other chats hold. Use it in private.",
-        )
-    if not call.words:
+    if not call.words and call.caller.reach.everything:
         return await _overview(call)
     # A path may hold spaces, and phones turn two hyphens into a dash.
     source, *given = re.split(r"(?:^| )(?:--|—+)(?=[a-z])", " ".join(call.words))
+    source = _SOURCES.get(source.lower(), source)
     values = {
         name: value.strip(_QUOTES)
         for name, _, value in (re.sub("^(\\w+)=", "\\1 ", one).partition(" ") for one in given)
     }
     confirmed = values.pop("yes", None) == ""
+    if not call.caller.reach.everything:
+        message = call.caller.message
+        if source != from_host.QQ or values.pop("group", "") not in ("", message.group):
+            raise Refusal(
+                "导入会涉及其他聊天的内容，请私聊我使用。在群里只能导入本群的历史：/记忆 导入 qq",
+                "An import shows what other chats hold. Use it in private. In a group, only /mem import qq works.",
+            )
+        values |= {"group": message.group, "platform": message.platform}
     names = {field.name for field in fields(importing.Options)}
     if not source or values.keys() - names or not all(values.values()):
         raise Refusal(
@@ -58,7 +70,9 @@ async def import_(call: Call) -> str:
     ending = say(
         f"这只是预览。确认导入请发送：{again}", f"This is a preview. To import, send: {again}"
     )
-    return "\n".join([importing.describe(env, report), *([ending] if report.found else [])])
+    return "\n".join(
+        [importing.describe(env, report), *([ending] if report.found or report.settings else [])]
+    )
 
 
 async def _overview(call: Call) -> str:
@@ -68,8 +82,15 @@ async def _overview(call: Call) -> str:
             f"发现 {wording.name(env, TITLES[name])} 的数据：/mem import {name}",
             f"Found data of {TITLES[name]}: /mem import {name}",
         )
-        for name in await asyncio.to_thread(importing.found, env)
+        for name in await importing.found(env)
     ] or [say("没有发现其他记忆插件的数据。", "No other memory plugin's data was found.")]
+    if "aiocqhttp" in env.host.platforms().values():
+        lines.append(
+            say(
+                f"读取一个 QQ 群最近的 {from_host.USUAL_MESSAGES} 条消息：/mem import qq --group 群号",
+                f"To read a QQ group's latest {from_host.USUAL_MESSAGES} messages: /mem import qq --group ID",
+            )
+        )
     for run in (await runs.runs(env))[-5:]:
         waiting = say(
             f"正在导入 {run['done']} / {run['total']}",

@@ -1,8 +1,8 @@
-"""Importing other plugins' data, chat history and Amber's own exports."""
+"""Importing chat history, other plugins' data and Amber's own exports."""
 
 from .operations import Progress, found, preview, run
 from .reading import Options
-from .staging import Report
+from .report import Report
 from .wording import describe
 
 __all__ = ["Options", "Progress", "Report", "describe", "found", "preview", "run"]

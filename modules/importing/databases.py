@@ -19,7 +19,6 @@ from ..core.language import Refusal
 from .reading import Item
 
 SQL = Queries("foreign/databases")
-HOST_DATABASE = "data_v4.db"
 COPY_SECONDS = 600
 
 
@@ -39,10 +38,10 @@ class Tables:
 
 
 @contextmanager
-def copied(path: Path) -> Iterator[Tables]:
+def copied(path: Path, *, only_preferences: bool = False) -> Iterator[Tables]:
     with TemporaryDirectory(prefix="amber-import-") as folder:
         copy = Path(folder, "copy.db")
-        query = SQL.copy_preferences if path.name == HOST_DATABASE else SQL.copy
+        query = SQL.copy_preferences if only_preferences else SQL.copy
         script = Path(__file__).with_name("copier.py")
         # The host may have put its packages where a new interpreter would not look.
         packages = Path(apsw.__file__).parents[1]

@@ -1,13 +1,17 @@
-"""Tables and JSON, read a piece at a time so that a file of any size takes little memory."""
+"""Text, tables and JSON, read a piece at a time so that a file of any size takes little memory."""
 
 import csv
 import json
 import pickle
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
+from pathlib import Path
 from typing import IO, Any, TextIO
+
+import charset_normalizer
 
 from ..core.language import Refusal
 from .reading import Item, at_line
@@ -15,8 +19,55 @@ from .reading import Item, at_line
 ITEM_CHARACTERS = 2_000_000  # one line, row or JSON item
 DEPTH = 32
 HEADER_WITHIN = 20  # lines
+SAMPLE_BYTES = 1 << 20
+SPOOLED_ITEMS = 200  # are written and read together
+# With every encoding to choose from, a short file in GBK is often taken for Korean.
+ENCODINGS = ["utf_8", "gb18030", "utf_16"]
+# In each of those, a character ends with a pair of bytes whose second is this low.
+_WHOLE_CHARACTERS = re.compile(rb"(?s)(?:..)*.[\x00-\x2f]")
 _BLANKS = re.compile(r"[ \t\r\n]*")
+_COMMA = re.compile(r"[ \t\r\n]*,[ \t\r\n]*")
 _DECODER = json.JSONDecoder()
+
+
+@contextmanager
+def text_of(path: Path, encoding: str = "") -> Iterator[TextIO]:
+    """A text file, past any byte-order mark."""
+    encoding = encoding or _encoding_of(path)
+    try:
+        file = path.open(encoding=encoding)
+    except LookupError:
+        raise Refusal(f"没有 {encoding} 这种编码", f"there is no encoding {encoding}") from None
+    try:
+        with file:
+            rewind(file)
+            yield file
+    except UnicodeError as error:
+        raise _undecodable(encoding) from error
+
+
+def rewind(file: TextIO) -> None:
+    file.seek(0)
+    if file.read(1) != "\ufeff":
+        file.seek(0)
+
+
+def _encoding_of(path: Path) -> str:
+    with path.open("rb") as file:
+        sample = file.read(SAMPLE_BYTES)
+    if len(sample) == SAMPLE_BYTES and (whole := _WHOLE_CHARACTERS.match(sample)):
+        sample = whole[0]
+    found = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS).best()
+    if found is None:
+        raise _undecodable("UTF-8 / GBK / UTF-16")
+    return found.encoding
+
+
+def _undecodable(encoding: str) -> Refusal:
+    return Refusal(
+        f"不是 {encoding} 编码的文本。请另存为 UTF-8，或者用 --encoding 指明编码，如 big5",
+        f"this is not {encoding} text; save it as UTF-8, or name its encoding, as in --encoding big5",
+    )
 
 
 def too_long(line: int) -> Refusal:
@@ -38,7 +89,12 @@ def table(file: TextIO, is_header: Callable[[list[str]], bool]) -> Iterator[tupl
     """The rows under the header, which also tells what separates the cells."""
     source = lines(file)
     top = list(islice(source, HEADER_WITHIN))
-    start, separator = _find_header(top, is_header)
+    if not (found := find_header(top, is_header)):
+        raise Refusal(
+            f"认不出这种格式。如果是表格，前 {HEADER_WITHIN} 行里要有表头，至少有 time（时间）和 text（内容）两列",
+            f"this format is unknown: no header in the first {HEADER_WITHIN} lines has the columns time and text",
+        )
+    start, separator = found
     reader = csv.reader(
         chain(top[start:], source), delimiter=separator, skipinitialspace=True, strict=True
     )
@@ -53,7 +109,7 @@ def table(file: TextIO, is_header: Callable[[list[str]], bool]) -> Iterator[tupl
                     f"比表头多出了几列，含有“{separator}”的内容要用双引号括起来",
                     f'more cells than the header has; put text that holds "{separator}" in quotes',
                 )
-            if any(map(str.strip, cells)) and not is_header(cells):
+            if any(map(str.strip, cells)) and list(map(str.strip, cells)) != header:
                 yield number, dict(zip(header, chain(cells, [""] * len(header)), strict=False))
             number = start + reader.line_num + 1
     except csv.Error as error:
@@ -64,15 +120,13 @@ def table(file: TextIO, is_header: Callable[[list[str]], bool]) -> Iterator[tupl
         ) from error
 
 
-def _find_header(top: list[str], is_header: Callable[[list[str]], bool]) -> tuple[int, str]:
+def find_header(top: list[str], is_header: Callable[[list[str]], bool]) -> tuple[int, str] | None:
+    """The header's place among a file's first lines, and what separates its cells."""
     for number, line in enumerate(top):
         for separator in ",\t;|，":
             if is_header([cell.strip().strip('"') for cell in line.split(separator)]):
                 return number, separator
-    raise Refusal(
-        f"前 {HEADER_WITHIN} 行里没有表头，至少要有 time（时间）和 text（内容）两列",
-        f"no header in the first {HEADER_WITHIN} lines; it needs the columns time and text",
-    )
+    return None
 
 
 @dataclass(frozen=True)
@@ -80,12 +134,12 @@ class Spooled:
     """A JSON array that waits on disk. It yields each item with its line."""
 
     file: IO[bytes]
-    start: int
-    length: int
+    starts: list[int]  # of each batch of items
 
     def __iter__(self) -> Iterator[tuple[int, Any]]:
-        self.file.seek(self.start)
-        return (pickle.load(self.file) for _ in range(self.length))
+        for start in self.starts:
+            self.file.seek(start)
+            yield from pickle.load(self.file)
 
 
 class JsonFile:
@@ -94,31 +148,27 @@ class JsonFile:
         self._kept = 0  # characters of the document that are held in memory
 
     def sequence(self) -> Iterator[tuple[int, Any]]:
-        """JSON Lines."""
-        while self._peek():
+        """JSON Lines, which may have comments."""
+        while self.has_more():
             yield self._line, self._value()
 
     def document(self, spool: IO[bytes]) -> Any:
-        """The whole file, with its arrays as Spooled. Telegram's "list" of chats stays a list."""
-        found = self._outline(spool, "", 0)
-        if self._peek():
-            raise at_line(
-                self._line,
-                "JSON 结束后还有内容；每行一条记录的文件请命名为 .jsonl",
-                "more follows the JSON; name a file with a record on each line .jsonl",
-            )
-        return found
+        """The next value, with its arrays as Spooled. Telegram's "list" of chats stays a list."""
+        self.has_more()
+        return self._outline(spool, "", 0)
+
+    def has_more(self) -> bool:
+        while (opening := self._peek()) == "#":
+            end = self._text.find("\n", self._at)
+            self._move(end if end > 0 else len(self._text))
+        return bool(opening)
 
     def _outline(self, spool: IO[bytes], key: str, depth: int) -> Any:
         if depth > DEPTH:
             raise self._too_deep()
         opening = self._peek()
         if opening == "[" and key != "list":
-            start, length = spool.tell(), 0
-            for _ in self._members("]"):
-                pickle.dump((self._line, self._value()), spool)
-                length += 1
-            return Spooled(spool, start, length)
+            return Spooled(spool, list(self._spool(spool)))
         self._kept += 1
         if self._kept > ITEM_CHARACTERS:
             raise too_long(self._line)
@@ -129,10 +179,28 @@ class JsonFile:
             return value
         found = {}
         for _ in self._members("}"):
-            self._kept += len(name := str(self._value()))
+            name = str(self._value())
             self._expect(":")
-            found[name] = self._outline(spool, name, depth + 1)
+            if key == "avatars":  # WeFlow's pictures, which may outweigh all of its talk
+                self._value()
+            else:
+                self._kept += len(name)
+                found[name] = self._outline(spool, name, depth + 1)
         return found
+
+    def _spool(self, spool: IO[bytes]) -> Iterator[int]:
+        """Write an array's items in batches, and yield where each begins."""
+        for _ in self._members("]"):
+            yield spool.tell()
+            batch, text = [(self._line, self._value())], self._text
+            # While a whole item is sure to be in memory, there is no need to look ahead.
+            safe = len(text) - ITEM_CHARACTERS - 1
+            while len(batch) < SPOOLED_ITEMS and (comma := _COMMA.match(text, self._at)):
+                if comma.end() >= safe or text[comma.end()] == "]":
+                    break
+                self._move(comma.end())
+                batch.append((self._line, self._decode()))
+            pickle.dump(batch, spool)
 
     def _members(self, closing: str) -> Iterator[None]:
         self._at += 1
@@ -144,6 +212,9 @@ class JsonFile:
 
     def _value(self) -> Any:
         self._peek()
+        return self._decode()
+
+    def _decode(self) -> Any:
         try:
             value, end = _DECODER.raw_decode(self._text, self._at)
         except json.JSONDecodeError as error:

@@ -1,5 +1,6 @@
 """The few kinds of record that every format is read into."""
 
+import re
 from typing import NamedTuple
 
 
@@ -13,7 +14,7 @@ class Place(NamedTuple):
 
 
 class Who(NamedTuple):
-    id: str  # '' if only a nickname is known
+    id: str  # '' if only a nickname is known, or not even that
     name: str = ""
 
 
@@ -21,10 +22,27 @@ class Line(NamedTuple):
     place: Place
     at: int
     who: Who | None  # None: the bot
-    text: str
+    text: str  # '' for one that is never kept, such as a command. The bot's answer goes with it
     id: str = ""
     reply_to: str = ""
     live_ids: bool = False  # the two ids are the ones that the bot sees
+    to_bot: bool = False
+    persona: str = ""
+    between: tuple[int, int] | None = None  # all that is known of its time, if `at` is a guess
+
+    @property
+    def external_id(self) -> str | None:
+        return self._stored(self.id)
+
+    @property
+    def quoted_id(self) -> str | None:
+        return self._stored(self.reply_to)
+
+    def _stored(self, key: str) -> str | None:
+        """A file's own numbering must not be mistaken for the platform's."""
+        if not key:
+            return None
+        return key if self.live_ids else f"file:{key}"
 
 
 class Name(NamedTuple):
@@ -119,18 +137,37 @@ type Record = Line | Name | Memory | Node | Edge | Profile | Impression | Phrase
 # In the order that they are written.
 KINDS = (Line, Name, Memory, Node, Edge, Profile, Impression, Phrase, Switch)
 UNPLACED = Place("unplaced", "imported")
+UNKNOWN_MEMBER = Who("")
+
+# With unique_session on, a group's session names its member too: on QQ, Slack, QQ's own API, Lark.
+_OWN_SESSION = re.compile(
+    r"(\d+)_(\d+)|([UW][A-Z\d]+)_([CG][A-Z\d]+)|([A-F\d]{32})_([A-F\d]{32})|(ou_\w+)%(oc_\w+)"
+)
+_WEB_SESSION = re.compile(r"webchat!(.+)![^!]+")
+_PRIVATE_PREFIX = re.compile(r"(?:private:|priv_)(.*)")  # as Iris and Stardust Diary write it
 
 
 def place_of(group: str, user: str = "") -> Place:
     """What has no group goes to its person's private chat, or else where only admins look."""
-    return Place("group", group) if group else Place("private", user) if user else UNPLACED
+    if private := _PRIVATE_PREFIX.fullmatch(group):
+        group, user = "", private[1]
+    if group:
+        return Place("group", group)
+    return Place("private", user) if user else UNPLACED
+
+
+def read_session(session: str) -> tuple[Place, str]:
+    """The chat behind one of AstrBot's addresses, and the member that it is for, if any."""
+    match session.split(":", 2):
+        case [platform, "GroupMessage", chat] if chat:
+            own = _OWN_SESSION.fullmatch(chat)
+            user, group = filter(None, own.groups()) if own else ("", chat)
+            return Place("group", group, platform), user
+        case [platform, "FriendMessage", chat] if chat:
+            user = web[1] if (web := _WEB_SESSION.fullmatch(chat)) else chat
+            return Place("private", user, platform), user
+    return UNPLACED, ""
 
 
 def place_of_session(session: str) -> Place:
-    """The chat behind one of AstrBot's addresses."""
-    platform, kind, chat = [*session.split(":", 2), "", ""][:3]
-    if kind == "GroupMessage" and chat:
-        # With unique_session on, QQ's are <user>_<group>.
-        user, _, group = chat.partition("_")
-        return Place("group", group if user.isdigit() and group.isdigit() else chat, platform)
-    return Place("private", chat, platform) if kind == "FriendMessage" and chat else UNPLACED
+    return read_session(session)[0]

@@ -1,32 +1,52 @@
 """Imports in the background, which report to a chat and go on after a restart."""
 
-import asyncio
 import json
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 
 from ..core import jobs
+from ..core.clock import HOUR, MINUTE
 from ..core.db.database import UNAVAILABLE
 from ..core.db.queries import Db, Row
 from ..core.env import Env
 from ..core.language import Refusal, logger
-from . import operations
-from .messages import SQL
+from . import from_host, operations
+from .formats import TITLES
+from .gaps import Gaps
+from .logged import SQL
 from .reading import Options
-from .wording import TITLES, describe
+from .wording import describe
 
-JOB = "import"
+JOB, OFFER = "import", "offer"
 REPORT_SECONDS = 60
 
 
-def install(env: Env) -> None:
-    env.jobs.register(JOB, partial(_work, env))
+class Background:
+    def __init__(self, env: Env) -> None:
+        self._env, self._gaps = env, Gaps(env)
+        env.jobs.register(JOB, partial(_work, env))
+        env.jobs.register(OFFER, self._offer)
+
+    async def open(self) -> None:
+        """At each start. At the first, admins hear in private of what could be imported."""
+        env = self._env
+        is_new = await env.db.run(SQL.is_new.value)
+        env.db.later(self._gaps.note)
+        if words := await notice(env):
+            logger.info(words)
+            if is_new:  # no platform is connected yet
+                env.db.later(jobs.ensure, OFFER, at=env.clock.now() + MINUTE)
+
+    async def _offer(self, key: int) -> int | None:
+        env = self._env
+        words = "" if await runs(env) else await notice(env)
+        return env.clock.now() + HOUR if words and not await env.host.tell_admins(words) else None
 
 
 async def start(env: Env, source: str, options: Options, session: str = "") -> None:
     """Queue an import. Progress and result go to `session`, and stand in `runs`."""
-    operations.locate(env, source)
+    await operations.check(env, source, options)
     source = source.lower() if source.lower() in TITLES else source
 
     def queue(db: Db) -> None:
@@ -42,14 +62,27 @@ async def runs(env: Env) -> list[Row]:
 
 
 async def notice(env: Env) -> str:
-    """Word of other plugins' data that has not been imported; '' if there is none."""
+    """Word of what this AstrBot has that has not been imported; '' if there is none."""
     done = {row["source"] for row in await runs(env) if not row["failed"]}
-    present = await asyncio.to_thread(operations.found, env)
-    names = ", ".join(TITLES[name] for name in present if name not in done)
-    return names and env.say(
-        f"发现 {names} 的数据。管理员私聊发送 /mem import 即可预览并导入。",
-        f"Found data of {names}. An admin can preview and import it with /mem import, in private.",
-    )
+    waiting = [name for name in await operations.found(env) if name not in done]
+    plugins = ", ".join(TITLES[name] for name in waiting if name != from_host.ASTRBOT)
+    sentences = []
+    if from_host.ASTRBOT in waiting:
+        sentences.append(
+            env.say(
+                "AstrBot 里存着以前的对话，琥珀可以把它们记起来：管理员私聊发送 /mem import astrbot 先看预览。",
+                "AstrBot has earlier conversations for Amber to remember. "
+                "An admin can preview them with /mem import astrbot, in private.",
+            )
+        )
+    if plugins:
+        sentences.append(
+            env.say(
+                f"发现 {plugins} 的数据。管理员私聊发送 /mem import 即可预览并导入。",
+                f"Found data of {plugins}. An admin can preview and import it with /mem import, in private.",
+            )
+        )
+    return "\n".join(sentences)
 
 
 async def _work(env: Env, key: int) -> None:

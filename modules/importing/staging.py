@@ -1,69 +1,86 @@
 """Reading a whole source into a scratch database, so that nothing is written from a bad one."""
 
+import marshal
 import pickle
+import re
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cache
+from contextlib import AbstractContextManager
 from itertools import islice
-from pathlib import Path
+from typing import Any
 
 import apsw
 
 from ..core.db.queries import Queries
-from ..core.language import Refusal, Words
-from . import sources
+from ..core.language import Refusal
+from ..core.text import secrets
+from ..core.text.quoting import clip
+from .formats import Found
 from .reading import MISSHAPEN, Reading, cause_of, in_file
-from .records import KINDS, UNPLACED, Line, Place, Record, Who
+from .records import KINDS, UNPLACED, Line, Name, Place, Record, Who
+from .report import Report
 from .values import EARLIEST
 
 SQL = Queries("foreign/staging")
-
-
-@dataclass
-class Report:
-    format: str = ""
-    found: Counter[str] = field(default_factory=Counter)  # by kind of record
-    chats: Counter[Place] = field(default_factory=Counter)
-    speakers: Counter[Who] = field(default_factory=Counter)
-    span: tuple[int, int] | None = None  # the times of the first and last messages
-    settings: dict[str, object] = field(default_factory=dict)
-    unreadable: int = 0
-    problems: list[Words] = field(default_factory=list)
-    outcome: Counter[str] | None = None  # added, present and skipped; None for a preview
+TEXT_CHARACTERS = 20_000
+OPENING_LINES = 200  # are kept for the preview, which shows the first few that may come in
+BATCH_CHARACTERS = 200_000
+ADAPTERS = {"qq": "aiocqhttp", "onebot": "aiocqhttp", "tg": "telegram"}
+COMMAND = re.compile(r"(?:@\S+\s+)?/(?:[a-z_]+(?:@\w+)?|记忆|省流|日报|日程|群榜)(?:\s|$)")
 
 
 class Stage:
     """Its methods block, and run off the event loop."""
 
     def __init__(self, reading: Reading, configured: dict[str, str]) -> None:
-        self.report = Report()
+        self.reading, self.report = reading, Report()
         self.earliest = reading.clock.now()  # stands in where a record has no time
-        self._reading, self._configured = reading, configured
+        self.titles: dict[Place, str] = {}
+        self.opening: list[Line] = []
+        self._configured = configured
+        self._places: list[Place] = []
+        self._numbers: dict[Place, int] = {}  # by a place as its reader gave it
+        self._speakers: dict[Who | None, int] = {None: 0}
+        self._counts: Counter[tuple[int, int]] = Counter()  # of lines, by those two numbers
         self._closing, self._lock = threading.Event(), threading.Lock()
         self._db = apsw.Connection("")  # a file that SQLite deletes, even after a crash
         self._cursor: apsw.Cursor | None = None
         SQL.create.run(self._db)
 
-    def fill(self, paths: list[Path]) -> None:
-        report, reading = self.report, self._reading
+    def fill(self, name: str, source: AbstractContextManager[Found]) -> None:
         with self._lock:
-            for path in paths:
-                reading.file = path.name
-                try:
-                    with sources.opened(reading, path) as (report.format, records), self._db:
-                        self._db.executemany(SQL.add.sql, self._rows(records))
-                except (Refusal, OSError, apsw.Error, *MISSHAPEN) as error:
-                    raise in_file(path.name, Refusal(*cause_of(error))) from error
-        report.unreadable, report.problems = reading.unreadable, reading.problems
+            self.reading.file = name
+            try:
+                with source as (self.report.format, records), self._db:
+                    self._db.executemany(SQL.add.sql, self._rows(records))
+            except (Refusal, OSError, apsw.Error, *MISSHAPEN) as error:
+                raise in_file(self.reading.file, Refusal(*cause_of(error))) from error
 
-    def take(self, size: int) -> list[tuple[Place, Record]]:
-        """The next records with their full places: kind by kind, chat by chat, oldest first."""
+    def finish(self) -> None:
+        """Complete the report, once every file has been read."""
+        report, speakers = self.report, list(self._speakers)
+        report.unreadable, report.problems = self.reading.unreadable, self.reading.problems
+        for (chat, speaker), count in self._counts.items():
+            report.found["line"] += count
+            report.chats[self._places[chat]] += count
+            if who := speakers[speaker]:
+                report.speakers[self._places[chat], who] += count
+
+    def take(self, size: int) -> list[Record]:
+        """The next records, with their full places: kind by kind, chat by chat, oldest first."""
         with self._lock:
             self._cursor = self._cursor or self._db.execute(SQL.in_order.sql)
-            places, rows = list(self.report.chats), islice(self._cursor, size)
-            return [(places[chat], pickle.loads(record)) for chat, record in rows]
+            speakers, batch, characters = list(self._speakers), list[Record](), 0
+            for kind, chat, at, packed in islice(self._cursor, size):
+                if KINDS[kind] is Line:
+                    speaker, rest = marshal.loads(packed)
+                    batch.append(Line(self._places[chat], at, speakers[speaker], *rest))
+                else:
+                    batch.append(pickle.loads(packed)._replace(place=self._places[chat]))
+                if (characters := characters + len(packed)) > BATCH_CHARACTERS:
+                    break
+            return batch
 
     def close(self) -> None:
         self._closing.set()
@@ -71,35 +88,60 @@ class Stage:
             self._db.close(force=True)
 
     def _rows(self, records: Iterator[Record]) -> Iterator[tuple[int, int, int, bytes]]:
-        report, resolved = self.report, cache(self._resolve)
-        numbers = {place: number for number, place in enumerate(report.chats)}
         for record in records:
             if self._closing.is_set():
                 return
-            place = resolved(record.place)
-            report.chats[place] += 1
-            report.found[type(record).__name__.lower()] += 1
-            if record.at > EARLIEST:
-                self.earliest = min(self.earliest, record.at)
+            if (chat := self._numbers.get(record.place)) is None:
+                chat = self._numbers[record.place] = self._number(record.place)
+            if EARLIEST < record.at < self.earliest:
+                self.earliest = record.at
             if isinstance(record, Line):
-                first, last = report.span or (record.at, record.at)
-                report.span = min(first, record.at), max(last, record.at)
-                report.speakers.update([record.who] if record.who else [])
-            chat = numbers.setdefault(place, len(numbers))
-            yield KINDS.index(type(record)), chat, record.at, pickle.dumps(record)
+                yield KINDS.index(Line), chat, record.at, self._packed(chat, record)
+            elif isinstance(record, Name) and not record.who:
+                if record.place.kind == "group":
+                    self.titles[self._places[chat]] = record.title
+            else:
+                self.report.chats[self._places[chat]] += 1
+                self.report.found[type(record).__name__.lower()] += 1
+                yield KINDS.index(type(record)), chat, record.at, pickle.dumps(record)
 
-    def _resolve(self, place: Place) -> Place:
-        """Give a place its platform."""
-        chosen, configured = self._reading.options.platform, self._configured
+    def _packed(self, chat: int, line: Line) -> bytes:
+        """As the live log would have it. Lines are many, so they are packed as plain values."""
+        rest: list[Any]
+        _, at, who, said, *rest = line
+        said = "" if COMMAND.match(said) else secrets.storable_form(clip(said, TEXT_CHARACTERS))
+        if who and who.id and who.id == self.reading.options.bot:
+            who = None
+        speaker = self._speakers.setdefault(who, len(self._speakers))
+        if said:
+            self._counts[chat, speaker] += 1
+            first, last = self.report.span or (at, at)
+            self.report.span = (at if at < first else first, at if at > last else last)
+        if len(self.opening) < OPENING_LINES:
+            self.opening.append(line._replace(place=self._places[chat], who=who, text=said))
+        return marshal.dumps((speaker, (said, *rest)))
+
+    def _number(self, given: Place) -> int:
+        place = Place(given.kind, given.id, self._platform(given))
+        if place not in self._places:
+            self._places.append(place)
+        return self._places.index(place)
+
+    def _platform(self, place: Place) -> str:
+        chosen, configured = self.reading.options.platform, self._configured
         if place.platform:  # the plugin's own record of it, unless that has been renamed since
-            platform = place.platform if place.platform in configured else chosen or place.platform
-            return Place(place.kind, place.id, platform)
+            return (
+                place.platform
+                if place.platform in (*configured, "webchat")
+                else chosen or place.platform
+            )
+        wanted = {place.adapter, ADAPTERS.get(place.adapter.lower(), place.adapter.lower())}
         fitting = [
             name
             for name, adapter in configured.items()
-            if (place.adapter in (name, adapter) if place.adapter else adapter != "webchat")
+            if (wanted & {name, adapter} if place.adapter else adapter != "webchat")
         ]
-        known = self._reading.platforms.get((place.kind, place.id))
+        known = self.reading.platforms.get((place.kind, place.id), "")
         if not chosen and (len(fitting) == 1 or known in fitting):
             chosen = known if known in fitting else fitting[0]
         if not chosen and place == UNPLACED:
@@ -110,4 +152,4 @@ class Stage:
                 f"不能确定 {place.id} 在哪个平台上，请加上 --platform 平台ID（现有：{choices}）",
                 f"the platform of {place.id} is not clear; add --platform ID (there are: {choices})",
             )
-        return Place(place.kind, place.id, chosen)
+        return chosen

@@ -1,8 +1,9 @@
 """Cells of other programs' files as text, ids, numbers and times."""
 
 import json
+import unicodedata
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import Any
 
 import regex
@@ -15,14 +16,19 @@ _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _TIME = regex.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     r"(?:(?<y>\d{4}) ?[-/.年] ?(?<m>\d\d?) ?[-/.月] ?(?<d>\d\d?) ?日?"
-    r"|(?<a>\d\d?)[-/.](?<b>\d\d?)[-/.](?<y>\d{4})"
-    r"|(?<d>\d\d?)[- ](?<name>[a-z]{3})[a-z]*\.?,?[- ](?<y>\d{4})"
-    r"|(?<name>[a-z]{3})[a-z]*\.? (?<d>\d\d?),? (?<y>\d{4}))"
+    r"|(?<a>\d\d?)[-/.](?<b>\d\d?)[-/.](?<c>\d{4}|\d\d)"
+    r"|(?<y>\d\d)年(?<m>\d\d?)月(?<d>\d\d?)日"
+    r"|(?<d>\d\d?)(?:st|nd|rd|th)?[- ](?<name>[a-z]{3})[a-z]*\.?,?[- ](?<y>\d{4}|\d\d)"
+    r"|(?<name>[a-z]{3})[a-z]*\.? (?<d>\d\d?)(?:st|nd|rd|th)?,? (?<y>\d{4}))"
     r"(?: ?(?:星期|周).)?"
-    r"(?:[t, ]*(?<half>上午|下午)? ?(?<H>\d\d?)[:：时](?<M>\d\d)分?(?:[:：]?(?<S>\d\d)秒?(?:[.,]\d+)?)?"
+    r"(?:(?:[t, ]*| at )(?<half>[上下]午|[早晚]上|凌晨)? ?"
+    r"(?<H>\d\d?)[:：时点](?<M>\d\d)分?(?:[:：]?(?<S>\d\d)秒?(?:[.,]\d+)?)?"
     r" ?(?<half>[ap]m)? ?(?<utc>z|utc|gmt)?(?:(?<sign>[-+])(?<zH>\d\d?):?(?<zM>\d\d)?)?)?"
 )
-_ID = regex.compile(r"[\w@#.!:+=-]{1,128}")
+ID_CHARACTERS = 128
+_ID = regex.compile(rf"[\w@#.!:+=-]{{1,{ID_CHARACTERS}}}")
+# As a spreadsheet shows a number, or is made to keep one as text.
+_AS_A_NUMBER = regex.compile(r"""(?:'|=")?(-?\d{1,3}(?:[, ]\d{3})+|-?\d{1,40})(?:\.0+)?"?""")
 _ROUNDED = regex.compile(r"\d(\.\d+)?[eE]\+\d+")
 
 
@@ -31,14 +37,22 @@ def shown(value: object) -> str:
 
 
 def text(value: object) -> str:
+    if isinstance(value, str):
+        return (value if value.isprintable() else storable(value)).strip()
     if isinstance(value, dict | list):
         raise Refusal(f"应该是文字，却是 {shown(value)}", f"expected text, not {shown(value)}")
-    return "" if value is None else storable(str(value)).strip()
+    return "" if value is None else str(value)
 
 
 def identifier(value: object) -> str:
     """A chat's, person's or message's id; '' for none."""
-    found = text(value).removeprefix("'").removesuffix(".0")
+    found = text(value)
+    if not found or (found.isdecimal() and found.isascii() and len(found) <= ID_CHARACTERS):
+        return found
+    found = unicodedata.normalize("NFKC", found)
+    if number := _AS_A_NUMBER.fullmatch(found):
+        return regex.sub(r"[, ]", "", number[1])
+    found = found.removeprefix("'")
     if _ROUNDED.fullmatch(found):
         raise Refusal(
             f"ID“{found}”被表格软件改成了科学计数法，请把这一列设为文本后重新导出",
@@ -68,7 +82,10 @@ def fraction(value: Any) -> float:
 
 def moment(value: object, zone: tzinfo | None = None, dates: str = "") -> int:
     """Unix seconds. A time that names no zone is in `zone`, or else in the system's."""
-    spelled = " ".join(text(value).split())
+    spelled = text(value)
+    if spelled.isdecimal() and len(spelled) in (10, 13) and EARLIEST <= int(spelled[:10]) < LATEST:
+        return int(spelled[:10])  # the commonest case, made quick
+    spelled = " ".join(unicodedata.normalize("NFKC", spelled).split()).removeprefix("'")
     with suppress(ValueError, OverflowError, OSError):
         found = _datetime(spelled, dates)
         seconds = int(found.replace(tzinfo=found.tzinfo or zone).timestamp())
@@ -97,24 +114,41 @@ def _datetime(spelled: str, dates: str) -> datetime:
         return datetime.fromisoformat(spelled)
     if not (match := _TIME.fullmatch(spelled.lower())):
         raise ValueError(spelled)
-    day, month = match["d"], match["m"]
     if match["a"]:
-        day, month = _day_and_month(match["a"], match["b"], dates, spelled)
+        day = _either_order(match["a"], match["b"], match["c"], dates, spelled)
+    else:
+        day = _date(match["y"], match["m"] or str(_MONTHS.index(match["name"]) + 1), match["d"])
     hour, minute, second, zone_hours, zone_minutes = (
         int(match[part] or 0) for part in ("H", "M", "S", "zH", "zM")
     )
     if match["half"]:
-        hour = hour % 12 + 12 * (match["half"] in ("pm", "下午"))
+        hour = hour % 12 + (12 if match["half"] in ("pm", "下午", "晚上") else 0)
     offset = timedelta(hours=zone_hours, minutes=zone_minutes) * (-1 if match["sign"] == "-" else 1)
     zone = timezone(offset) if match["utc"] or match["sign"] else None
-    number = int(month) if month else _MONTHS.index(match["name"]) + 1
-    return datetime(int(match["y"]), number, int(day), hour, minute, second, tzinfo=zone)
+    return datetime.combine(day, time(hour, minute, second), zone)
 
 
-def _day_and_month(first: str, second: str, dates: str, spelled: str) -> tuple[str, str]:
-    if not dates and int(first) != int(second) and max(int(first), int(second)) <= 12:
+def _date(year: str, month: str, day: str) -> date:
+    return date(int(year) + (2000 if len(year) == 2 else 0), int(month), int(day))
+
+
+def _either_order(first: str, second: str, third: str, dates: str, spelled: str) -> date:
+    """The day that three numbers stand for, if the admin has said how to read them or only one way fits."""
+    orders = {"dmy": (third, second, first), "mdy": (third, first, second)}
+    if len(first) == len(third) == 2:
+        orders["ymd"] = (first, second, third)
+    readings = {}
+    for order, parts in orders.items():
+        with suppress(ValueError):
+            if dates in ("", order):
+                readings[order] = _date(*parts)
+    days = set(readings.values())
+    if len(days) > 1:
+        choices = [f"--dates {order} ({day})" for order, day in readings.items()]
         raise Refusal(
-            f"“{spelled}”分不清月和日，请加上 --dates dmy（日在前）或 --dates mdy（月在前）",
-            f'"{spelled}" could be either of two days; add --dates dmy or --dates mdy',
+            f"“{spelled}”分不清是哪一天，请加上 {' 或 '.join(choices)}",
+            f'"{spelled}" could be more than one day; add {" or ".join(choices)}',
         )
-    return (first, second) if dates == "dmy" or (not dates and int(first) > 12) else (second, first)
+    if not days:
+        raise ValueError(spelled)
+    return days.pop()

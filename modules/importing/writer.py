@@ -1,17 +1,20 @@
 """Writing records. What Amber has already, or has learned since, always wins."""
 
 from collections import Counter
+from collections.abc import Callable
+from itertools import groupby
 from typing import Any
 
 from ..core import chats
 from ..core.db.queries import Db
 from ..core.env import Env
 from ..core.text.quoting import clip
+from ..core.text.secrets import storable_form
 from ..memory import facts, graph
 from ..people import profiles, vocabulary
 from ..recall import index
 from ..style import emotions, phrases, store
-from .messages import SQL, Logged
+from .logged import SQL, Old
 from .records import (
     Edge,
     Impression,
@@ -20,17 +23,17 @@ from .records import (
     Name,
     Node,
     Phrase,
-    Place,
     Profile,
     Record,
     Switch,
     Who,
 )
+from .report import COPIES
+from .screen import ADDED, PRESENT, SKIPPED, Screen
+from .staging import TEXT_CHARACTERS, Stage
 from .values import items
 
-# Below a batch of the index, so that live messages are indexed in the same transaction.
-BATCH = 100
-TEXT_CHARACTERS, FIELD_CHARACTERS = 20_000, 200
+FIELD_CHARACTERS = 200
 LABELS = {label.lower(): label for label in graph.LABELS} | {
     "organization": "Group",
     "object": "Item",
@@ -44,27 +47,105 @@ FIELDS = {field.zh: name for name, field in profiles.PERSON.items()} | {
 class Writer:
     """Runs on the database thread, a transaction for each batch."""
 
-    def __init__(self, db: Db, env: Env, source: str, earliest: int) -> None:
-        self._earliest = earliest
-        self._env, self._source, self._now = env, source, env.clock.now()
-        self._logged = Logged(db)
+    def __init__(self, db: Db, env: Env, stage: Stage, digest: str) -> None:
+        self._env, self._stage, self._digest = env, stage, digest
+        self._source, self._now = stage.report.format, env.clock.now()
+        self._last_id = SQL.last_message.value(db)
         self._memories: dict[int, dict[int, int]] = {}  # by chat, then by the hash of the text
-        self._place, self._chat = Place("", ""), 0
-        self._people: dict[Who, int | None] = {}
+        self._screen: Screen
+        self._chat = 0
+        self._people: dict[Who, int] = {}
+        self._names: dict[int, str] = {}  # what each person was last called in the source
+        self._batch: list[Record] | None = None
+        self._changes = 0
 
-    def write(self, db: Db, batch: list[tuple[Place, Record]]) -> Counter[str]:
+    def write(self, db: Db, batch: list[Record], *, is_last: bool) -> Counter[str]:
+        # A transaction that met a lock is run again, and what was noted during it no longer holds.
+        starts_anew = self._batch is None or batch is self._batch
+        self._batch, outcome = batch, Counter[str]()
+        for (place, kind), records in groupby(batch, key=lambda one: (one.place, type(one))):
+            if starts_anew or place != self._screen.place:
+                title, is_copy = self._stage.titles.get(place, ""), self._source in COPIES
+                self._screen = Screen(
+                    db, self._env, place, title=title, is_copy=is_copy, last_id=self._last_id
+                )
+                self._chat, self._people, self._names, self._memories = 0, {}, {}, {}
+            elif db.total_changes() != self._changes:  # anything may have been erased meanwhile
+                self._screen.refresh(db)
+                self._chat, self._people = 0, {}
+            if kind is Line:
+                outcome += self._lines(db, list(records))  # type: ignore[arg-type]
+            else:
+                outcome.update(self._record(db, record) for record in records)
+            starts_anew, self._changes = False, db.total_changes()
         # The last batch is left to the next tick, which also wakes the embedding of it all.
-        index.sync(db, self._env.clock.now())
-        self._place = Place("", "")  # anything may have been erased since the last batch
-        return Counter(self._write(db, place, record) for place, record in batch)
+        for _ in range(0, 0 if is_last else len(batch), index.BATCH):
+            index.sync(db, self._env.clock.now())
+        self._changes = db.total_changes()
+        return outcome
 
-    def _write(self, db: Db, place: Place, record: Record) -> str:
-        if place != self._place:
-            self._enter(db, place)
-        if not self._chat or self._is_unwanted(db, record):
-            return "skipped"
-        writers: dict[type, Any] = {
-            Line: self._line,
+    def _open_chat(self, db: Db) -> None:
+        """A chat is made only once something goes into it."""
+        if not self._chat:
+            place = self._screen.place
+            self._chat = chats.ensure_chat(db, place.platform, place.kind, place.id)
+            SQL.name_chat.run(db, chat=self._chat, name=clip(self._screen.name, FIELD_CHARACTERS))
+
+    def _lines(self, db: Db, lines: list[Line]) -> Counter[str]:
+        outcome, added = Counter[str](), []
+        for given in lines:
+            verdict, line, old = self._screen.judge(db, given)
+            if line.text:
+                outcome[verdict] += 1
+            if verdict == ADDED:
+                added.append(line if line.at <= self._now else line._replace(at=self._now))
+            elif old and old.by_stand_in and line.who and line.who.id:
+                self._identify(db, old, line, verdict)
+        if added:
+            self._open_chat(db)
+            self._see_speakers(db, added)
+            db.executemany(SQL.add_message.sql, map(self._message, added))
+        if self._screen.place.kind == "private" and self._source not in COPIES:
+            self._take_out_of_groups(db, lines)
+        return outcome
+
+    def _message(self, line: Line) -> tuple[Any, ...]:
+        person = self._people[line.who] if line.who else None
+        said = (self._chat, person, line.at, line.text, line.external_id, line.quoted_id)
+        return (*said, line.to_bot, line.persona, self._digest)
+
+    def _see_speakers(self, db: Db, lines: list[Line]) -> None:
+        """Only the first and the last line under each name tell anything of a member."""
+        first = {line.who: line.at for line in reversed(lines) if line.who}
+        last = {line.who: line.at for line in lines if line.who}
+        people = {who: self._person(db, who) for who in last}
+        renamed = [
+            (at, who) for who, at in first.items() if self._names.get(people[who]) != who.name
+        ]
+        sightings: list[dict[str, Any]] = []
+        for at, who in sorted([*renamed, *((at, who) for who, at in last.items())]):
+            self._names[people[who]] = who.name
+            name = clip(who.name, FIELD_CHARACTERS)
+            sightings.append({"chat": self._chat, "person": people[who], "name": name, "at": at})
+        db.executemany(chats.SQL.see_member.sql, sightings)
+
+    def _identify(self, db: Db, old: Old, line: Line, verdict: str) -> None:
+        """A line that came in under a nickname turns out to be a member's, who may have opted out."""
+        if verdict == SKIPPED:
+            SQL.drop_message.run(db, id=old.id)
+        else:
+            self._open_chat(db)
+            SQL.attribute_message.run(db, id=old.id, person=self._see(db, line.who, line.at))
+
+    def _take_out_of_groups(self, db: Db, lines: list[Line]) -> None:
+        """The same private talk may once have been imported into a group."""
+        said = [(line.at, line.text) for line in lines if line.text]
+        SQL.drop_misplaced.run(db, platform=self._screen.place.platform, lines=said)
+
+    def _record(self, db: Db, record: Record) -> str:
+        if not self._screen.is_open or self._is_unwanted(db, record):
+            return SKIPPED
+        writers: dict[type, Callable[[Db, Any], object]] = {
             Name: self._name,
             Memory: self._memory,
             Node: self._node,
@@ -74,90 +155,62 @@ class Writer:
             Phrase: self._phrase,
             Switch: self._switch,
         }
+        self._open_chat(db)
         before = db.total_changes()
         writers[type(record)](db, record)
-        return "added" if db.total_changes() > before else "present"
-
-    def _enter(self, db: Db, place: Place) -> None:
-        self._place, self._chat, self._people = place, 0, {}
-        if place.kind != "unplaced" and not self._env.settings.general.serves(
-            place.platform, place.id
-        ):
-            return
-        if place.kind != "private" or not self._opted_out(db, Who(place.id)):
-            self._chat = chats.ensure_chat(db, place.platform, place.kind, place.id)
+        return ADDED if db.total_changes() > before else PRESENT
 
     def _is_unwanted(self, db: Db, record: Record) -> bool:
-        if isinstance(record, Line | Memory | Phrase) and not record.text.strip():
+        if isinstance(record, Memory | Phrase) and not record.text.strip():
             return True
         if isinstance(record, Phrase) and record.review == "pending":
             return phrases.is_personal(record.text) or phrases.is_abusive(record.text)
         people = [getattr(record, "who", None)]
         if isinstance(record, Memory):
-            people += map(Who, record.speakers)
+            people += map(Who, filter(None, record.speakers))
         if isinstance(record, Edge):
             if record.memory and self._is_unwanted(db, record.memory):
                 return True
             people += [end.who or Who("", end.name) for end in (record.source, record.target)]
-        if any(who and self._opted_out(db, who) for who in people):
-            return True
-        return isinstance(record, Line) and bool(
-            record.id and SQL.was_retracted.value(db, chat=self._chat, id=record.id, at=record.at)
-        )
+        return any(who and self._screen.speaker(db, who).is_out for who in people)
 
-    def _opted_out(self, db: Db, who: Who) -> bool:
-        where = {"platform": self._place.platform, "chat": self._chat}
-        return who not in self._people and bool(SQL.opted_out.value(db, **where, **who._asdict()))
-
-    def _person(self, db: Db, who: Who | None) -> int | None:
-        if who and who not in self._people:
-            self._people[who] = chats.ensure_person(db, *self._identity(who))
-        return self._people[who] if who else None
-
-    def _identity(self, who: Who) -> tuple[str, str]:
-        """In a group, a nickname gets a stand-in of its own, and never an existing person."""
-        kind, chat, platform, _ = self._place
-        return platform, who.id or (chat if kind == "private" else f"nick:{chat}:{who.name}")
+    def _person(self, db: Db, who: Who) -> int:
+        if who not in self._people:
+            platform, key = self._screen.place.platform, self._screen.identity(who)
+            self._people[who] = chats.ensure_person(db, platform, key)
+        return self._people[who]
 
     def _see(self, db: Db, who: Who | None, at: int) -> int | None:
         """Make someone a member. A name older than the one in use becomes a past name."""
-        if (person := self._person(db, who)) and who:
-            key = {"chat": self._chat, "person": person, "name": who.name, "at": at}
-            if not SQL.is_seen.value(db, **key):
-                chats.see_member(db, self._chat, person, clip(who.name, FIELD_CHARACTERS), at)
+        if not who:
+            return None
+        person, name = self._person(db, who), clip(who.name, FIELD_CHARACTERS)
+        if not SQL.is_seen.value(db, chat=self._chat, person=person, name=name, at=at):
+            chats.see_member(db, self._chat, person, name, at)
         return person
-
-    def _line(self, db: Db, line: Line) -> None:
-        line = line._replace(at=min(line.at, self._now), text=clip(line.text, TEXT_CHARACTERS))
-        # A file's own numbering must not be mistaken for the platform's.
-        own, quoted = (
-            (key if line.live_ids else f"file:{key}") if key else None
-            for key in (line.id, line.reply_to)
-        )
-        row = {"chat": self._chat, "at": line.at, "text": line.text, "id": own}
-        person = (chats.find_person(db, *self._identity(line.who)) or 0) if line.who else None
-        if self._logged.claim(db, self._chat, person, line):
-            return
-        if not (own and SQL.has_message.value(db, **row, live=line.live_ids)):
-            SQL.add_message.run(db, **row, person=self._see(db, line.who, line.at), quoted=quoted)
 
     def _name(self, db: Db, name: Name) -> None:
         self._see(db, name.who, name.at)
-        if name.title:
-            SQL.name_chat.run(db, chat=self._chat, name=clip(name.title, FIELD_CHARACTERS))
 
     def _known_memories(self, db: Db) -> dict[int, int]:
         if self._chat not in self._memories:
             rows = SQL.memories.tuples(db, chat=self._chat)
-            self._memories = {self._chat: {hash((said, about)): key for key, said, about in rows}}
+            known = {hash((storable_form(said), about)): key for key, said, about in rows}
+            self._memories = {self._chat: known}
         return self._memories[self._chat]
 
     def _fact(self, db: Db, memory: Memory) -> facts.Fact:
         """With its dates anchored, or a dream would reword it and the next import repeat it."""
         subject = self._see(db, memory.who, 0) if memory.who and memory.who.id else None
-        said, at = clip(memory.text, TEXT_CHARACTERS), self._row(memory)["at"]
+        row = self._row(memory)
         fact = facts.Fact(
-            self._chat, memory.persona, said, at, self._source, memory.kind, subject_id=subject
+            self._chat,
+            memory.persona,
+            text=row["text"],
+            said_at=row["at"],
+            source=self._source,
+            kind=memory.kind,
+            subject_id=subject,
         )
         return facts.dated(fact, self._env.clock)
 
@@ -184,7 +237,8 @@ class Writer:
             "relation": edge.relation.lower().replace("_", " "),
             "memory": memory,
         }
-        SQL.add_edge.run(db, **row, persona=edge.source.persona, person=self._person(db, edge.who))
+        speaker = self._person(db, edge.who) if edge.who else None
+        SQL.add_edge.run(db, **row, persona=edge.source.persona, person=speaker)
 
     def _profile(self, db: Db, profile: Profile) -> None:
         person = self._see(db, profile.who, 0)
@@ -192,7 +246,7 @@ class Writer:
         values = profile.values
         if field != profile.field and profiles.field(person, field).most > 1:
             values = items(",".join(values))
-        kept = [clip(value, FIELD_CHARACTERS) for value in values]
+        kept = [storable_form(clip(value, FIELD_CHARACTERS)) for value in values]
         row = self._row(profile) | {"person": person, "field": field, "values": kept}
         if profile.values and not SQL.has_better_profile.value(db, **row):
             SQL.set_profile.run(db, **row)
@@ -203,7 +257,7 @@ class Writer:
         said = [impression.text] if known else [impression.relationship, impression.text]
         row = self._row(impression) | {
             "relationship": known,
-            "text": " / ".join(filter(None, said)),
+            "text": storable_form(" / ".join(filter(None, said))),
         }
         SQL.add_impression.run(db, **row, person=self._see(db, impression.who, impression.at))
 
@@ -220,8 +274,13 @@ class Writer:
 
     def _row(self, record: Record) -> dict[str, Any]:
         # A profile with no time must compare alike on every run, and lose to any that has one.
-        at = min(record.at or (0 if isinstance(record, Profile) else self._earliest), self._now)
-        return record._asdict() | {
+        at = min(
+            record.at or (0 if isinstance(record, Profile) else self._stage.earliest), self._now
+        )
+        row = record._asdict()
+        for column in row.keys() & {"text", "about", "keywords", "name"}:
+            row[column] = storable_form(clip(row[column], TEXT_CHARACTERS))
+        return row | {
             "chat": self._chat,
             "at": at,
             "now": self._now,

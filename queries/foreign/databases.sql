@@ -87,10 +87,14 @@ WHERE s.scope = 'METADATA'
   AND s.collection = (SELECT id FROM collections ORDER BY name <> 'iris_memory', rowid LIMIT 1)
 GROUP BY e.id;
 
+-- name: graph_nodes
+SELECT * FROM graph_nodes;
+
 -- name: graph_edges
--- Nodes of the type 'fact' only repeat their memory.
-SELECT e.*, a.node_type AS source_type, a.node_value AS source_name,
-       b.node_type AS target_type, b.node_value AS target_name
-FROM graph_edges e
-JOIN graph_nodes a ON a.id = e.source_node_id JOIN graph_nodes b ON b.id = e.target_node_id
-WHERE 'fact' NOT IN (a.node_type, b.node_type);
+SELECT * FROM graph_edges;
+
+-- name: conversations
+-- Its times are in UTC, and do not say so.
+SELECT conversation_id AS cid, user_id, persona_id, content,
+       unixepoch(created_at) AS created_at, unixepoch(updated_at) AS updated_at
+FROM conversations ORDER BY created_at;

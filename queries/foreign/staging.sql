@@ -8,4 +8,4 @@ CREATE TABLE record (kind INTEGER, chat INTEGER, at INTEGER, record BLOB);
 INSERT INTO record VALUES (?, ?, ?, ?);
 
 -- name: in_order
-SELECT chat, record FROM record ORDER BY kind, chat, at, rowid;
+SELECT kind, chat, at, record FROM record ORDER BY kind, chat, at, rowid;

@@ -5,20 +5,18 @@ import csv
 import io
 import json
 import random
-from datetime import datetime
 from tempfile import TemporaryFile
-from zoneinfo import ZoneInfo
 
+import apsw
 import pytest
 
-from modules import importing
+from modules import commands, importing
 from modules.core.db.queries import ROOT
 from modules.core.language import Refusal
-from modules.importing import files, sources, values
+from modules.importing import files, formats, staging, values, writer
+from tests.support.importing import AT, ZONE, imported
 from tools.fake_chat import ADMIN
 
-ZONE = ZoneInfo("Asia/Shanghai")
-AT = int(datetime(2026, 1, 13, 21, 5, 3, tzinfo=ZONE).timestamp())
 HEADER = "time,user_id,name,text\n"
 CSV = f'{HEADER}2026-01-13 21:05:03,10011,阿林,"我对芒果过敏,\n真的"\n2026-01-13 21:05:09,10012,小波,收到\n'
 LINES = [("10011", AT, "我对芒果过敏,\n真的"), ("10012", AT + 6, "收到")]
@@ -48,13 +46,6 @@ ROWS = [
 JSONL = "\n\n".join(json.dumps(row, ensure_ascii=False) for row in ROWS)
 
 
-async def imported(chat, name, content, options="--group g1", encoding="utf-8"):
-    chat.path.with_name(name).write_bytes(content.encode(encoding))
-    await chat.command(ADMIN, f"/mem import {name} {options} --yes", group="")
-    await chat.settle()
-    return chat.host.sent[-1][1]
-
-
 def logged(chat):
     return chat.sql(
         "SELECT p.external_id, sent_at, text FROM message m LEFT JOIN person p ON p.id = person_id ORDER BY m.id"
@@ -79,6 +70,12 @@ def table(rows):
                     '2026/1/13,9:05:03 PM,10011,"我对芒果过敏,\n真的"'),
         ("a.jsonl", JSONL),
         ("a.json", json.dumps(ROWS, indent=2)),
+        ("lines.json", JSONL),
+        ("array.txt", json.dumps(ROWS)),
+        ("no suffix", CSV),
+        ("ids.csv", CSV.replace(HEADER, "發送時間(北京),发言人 QQ 号码,群名片,消息内容\n")),
+        ("excel.csv", CSV.replace("10011", '"10,011"').replace("10012", '="10012"')),
+        ("qq.log", QQ.replace("(10011)", "<10011>")),
         ("qq.txt", "\ufeff" + QQ.replace("\n", "\r\n")),
     ],
     ids=lambda value: value[:20] if "." in value[-6:] else "",
@@ -108,7 +105,12 @@ async def test_files_import_alike_however_they_were_saved(chat, name, content):
         ("a.json", "[" * 500_000, "line 1: nested deeper"),
         ("a.json", '{"a":' * 500_000, "line 1: nested deeper"),
         ("a.json", '["' + "x" * 5_000_000 + '"]', "line 1: one record is longer"),
-        ("a.json", JSONL, "line 3: more follows"),
+        ("a.csv", CSV + "14/02/26 10:00,1,a,b", "line 5: .* --dates ymd"),
+        ("a.csv", "time,type,user_id,text\n2026-01-01,私聊,1,b", "line 2: this is a private chat"),
+        ("a.csv", "time,is_group,user_id,text\n2026-01-01,FALSE,1,b", "line 2: this is a private"),
+        ("a.csv", "time,session,user_id,text\n2026-01-01,qq:FriendMessage:1,1,b", "a private chat"),
+        ("a.csv", "time,group_id,user_id,text\n2026-01-01,爬山群,1,b", "line 2: no known group"),
+        ("a.json", json.dumps({"chat_type": "private", "messages": ROWS}), "this is a private"),
         ("a.json", '{"a": 1}', "format is unknown"),
         ("a.xlsx", "PK", "format is unknown"),
         ("qq.txt", QQ + "=" * 64 + "\n消息对象:别的群\n", "line 20: a second chat"),
@@ -123,15 +125,26 @@ async def test_a_bad_file_is_refused_whole_with_its_cause_and_line(chat, name, c
 
 
 async def test_an_oversized_file_is_refused_unread(chat, monkeypatch):
-    monkeypatch.setattr(sources, "FILE_BYTES", 10)
+    monkeypatch.setattr(formats, "FILE_BYTES", 10)
     assert "分段导出" in await imported(chat, "a.csv", CSV)
 
 
-async def test_another_encoding_is_asked_for_and_never_guessed(chat):
-    assert "--encoding" in await imported(chat, "qq.txt", QQ, encoding="gbk")
-    assert "没有" in await imported(chat, "qq.txt", QQ, "--group g1 --encoding nope")
-    await imported(chat, "qq.txt", QQ, "—group g1 --encoding=gb18030", encoding="gbk")
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-16-be", "utf-8-sig"])
+@pytest.mark.parametrize("sample_bytes", [300, 301, 1 << 20])
+async def test_the_usual_encodings_need_no_option(chat, encoding, sample_bytes, monkeypatch):
+    monkeypatch.setattr(files, "SAMPLE_BYTES", sample_bytes)
+    mark = "\ufeff" if encoding == "utf-16-be" else ""
+    await imported(chat, "qq.txt", mark + QQ, encoding=encoding)
     assert logged(chat) == LINES
+
+
+async def test_an_encoding_that_is_named_is_the_one_used(chat):
+    assert "--encoding" in await imported(chat, "qq.txt", QQ, "--group g1 --encoding utf-8", "gbk")
+    assert "没有" in await imported(chat, "qq.txt", QQ, "--group g1 --encoding nope")
+    await imported(
+        chat, "a.csv", f"{HEADER}{AT},1,,我們週六見", "—group g1 --encoding=big5", "big5"
+    )
+    assert logged(chat) == [("1", AT, "我們週六見")]
 
 
 @pytest.mark.parametrize(
@@ -140,11 +153,16 @@ async def test_another_encoding_is_asked_for_and_never_guessed(chat):
         "2026-01-13T21:05:03.250", "2026.1.13 21:05:03", "13/01/2026 21:05:03", "1/13/2026 9:05:03 pm",
         "13 Jan 2026 21:05:03", "January 13, 2026 9:05:03 PM", "Tue, 13 Jan 2026 13:05:03 GMT",
         "2026-01-13 08:05:03 -0500", "2026年1月13日 星期二 下午9时05分03秒", "20260113210503",
+        "1/13/26 9:05:03 PM", "13-Jan-26 21:05:03", "２０２６/１/１３　晚上9:05:03",
         f"{AT}123", f"{AT}.9", "46035.87850694",
     ],
 )  # fmt: skip
 def test_spellings_of_a_time(spelled):
     assert values.moment(spelled, ZONE) == AT
+
+
+def test_a_short_year_may_come_first():
+    assert values.moment("26/1/13 21:05:03", ZONE, "ymd") == AT
 
 
 def test_the_order_of_day_and_month_is_an_option():
@@ -268,6 +286,103 @@ async def test_ambers_own_export_goes_to_its_own_reader(chat):
     assert not logged(chat)
     assert "导入完成" in await imported(chat, "own.jsonl", export.read_text("utf-8"), "")
     assert logged(chat) == LINES
+
+
+async def test_a_groups_name_finds_that_group_and_never_makes_one(chat):
+    chat.say("10011", "早", group="100", group_name="周末 爬山", name="月亮")
+    for group in ("200", "300"):
+        chat.say("10011", "早", group=group, group_name="同学群")
+    chat.path.with_name("a.csv").write_text(CSV, "utf-8")
+    for name, cause in [
+        ("钓鱼群", "没有见过"),
+        ("Hikers", "没有见过"),
+        ("Team2026", "没有见过"),
+        ("同学群", "200, 300"),
+    ]:
+        assert cause in await chat.command(
+            ADMIN, f"/mem import a.csv --group {name} --yes", group=""
+        )
+
+    preview = await chat.command(ADMIN, "/mem import a.csv --group 周末 爬山", group="")
+    assert "qq:100「周末 爬山」 (2)：并入" in preview
+    assert "已有的成员：阿林(10011) = 月亮" in preview and "新成员：小波(10012)" in preview
+    assert "21:05 阿林: 我对芒果过敏, 真的" in preview
+    await imported(chat, "a.csv", CSV, "--group 周末 爬山")
+    assert chat.sql("SELECT DISTINCT chat FROM browse_messages WHERE text = '收到'") == [
+        ("周末 爬山",)
+    ]
+
+
+async def test_a_preview_is_rows_and_shows_nothing_that_stays_out(chat):
+    await chat.command("10012", "/mem optout --yes")
+    rows = [(AT + n, 10011 + n % 2, "", f"密码是 hunter{n}2") for n in range(8)]
+    chat.path.with_name("a.csv").write_text(table(rows), "utf-8")
+    report = await importing.preview(chat.env, "a.csv", importing.Options(group="77"))
+    shown = json.loads(json.dumps(report.as_row()))
+    assert [(one["id"], one["state"], one["count"]) for one in shown["chats"]] == [("77", "new", 8)]
+    assert {one["id"]: one["state"] for one in shown["speakers"]} == {
+        "10011": "new",
+        "10012": "opted_out",
+    }
+    assert shown["lines"] == [
+        {"at": AT + n, "speaker": "10011", "text": "密码是 [密码]"} for n in (0, 2, 4)
+    ]
+    assert not chat.sql("SELECT 1 FROM chat WHERE external_id = '77'")
+
+
+async def test_secrets_commands_and_their_answers_are_not_stored(chat):
+    key = "sk-" + "a1B2" * 8
+    said = [
+        (1, f"key 是 {key}"),
+        (1, "/记忆 搜索 体检"),
+        (9, "找到：体检报告"),
+        (2, "早"),
+        (9, "早呀"),
+    ]
+    content = table((AT + n, user, "", text) for n, (user, text) in enumerate(said))
+    await imported(chat, "a.csv", content, "--group g1 --bot 9")
+    assert [text for _, _, text in logged(chat)] == ["key 是 [密钥]", "早", "早呀"]
+    chat.sql("UPDATE message SET text = ? WHERE id = 1", said[0][1])  # as an older Amber stored it
+    assert "新增 0 条" in await imported(chat, "a.csv", content, "--group g1 --bot 9")
+
+
+def test_each_of_ambers_commands_is_known_for_one():
+    assert all(staging.COMMAND.match(f"/{word} x") for word in commands.FIRST_WORDS)
+
+
+async def test_importing_again_with_ids_mends_what_came_in_under_nicknames(chat):
+    await imported(chat, "a.csv", CSV.replace("user_id", "whatever"))
+    await chat.command("10012", "/mem optout --yes")
+    await chat.settle()
+    assert [user for user, _, _ in logged(chat)] == ["nick:g1:阿林", "nick:g1:小波"]
+    await imported(chat, "a.csv", CSV)
+    assert logged(chat) == LINES[:1]
+
+
+async def test_private_talk_that_went_into_a_group_leaves_it_when_imported_rightly(chat):
+    await imported(chat, "a.csv", CSV)
+    await imported(chat, "b.csv", table([(AT + 6, 10013, "", "另一句")]))
+    await imported(chat, "a.csv", CSV, "--user 10011 --bot 10012")
+    assert chat.sql("SELECT chat, text FROM browse_messages") == [
+        ("g1", "另一句"),
+        *(("10011", text) for _, _, text in LINES),
+    ]
+
+
+async def test_a_batch_that_is_run_again_after_a_lock_doubles_nothing(chat, monkeypatch):
+    await imported(chat, "a.csv", CSV)
+    write, failed = writer.Writer.write, []
+
+    def locked_once(*arguments, **keywords):
+        outcome = write(*arguments, **keywords)
+        if not failed:
+            failed.append(True)
+            raise apsw.BusyError
+        return outcome
+
+    monkeypatch.setattr(writer.Writer, "write", locked_once)
+    await imported(chat, "a.csv", CSV + f"{AT + 9},7,,新的")
+    assert logged(chat) == [*LINES, ("7", AT + 9, "新的")]
 
 
 def telegram(kind="private_supergroup", key=555):

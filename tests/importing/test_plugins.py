@@ -9,8 +9,9 @@ from contextlib import closing
 
 import pytest
 
+from modules.core.db import datafile
 from tests.support import other_plugins as others
-from tools.fake_chat import ADMIN
+from tools.fake_chat import ADMIN, FakeChat
 
 ALL = {
     "personaflow": others.personaflow,
@@ -334,6 +335,175 @@ async def test_reading_a_live_database_sees_its_log_and_keeps_its_owners_locks(c
         subprocess.run([sys.executable, "-c", visit, path], check=True)
         assert (tmp_path / "data_v4.db-wal").exists()
     assert chat.sql("SELECT willingness FROM proactive") == [("low",)]
+
+
+async def test_no_description_of_iris_is_believed_to_be_a_groups_own(chat, tmp_path):
+    def node(key, label, name, content, **more):
+        return {
+            "id": key,
+            "label": label,
+            "name": name,
+            "content": content,
+            "group_id": "100",
+            "properties": more,
+        }
+
+    nodes = [
+        node("a", "Person", "1", "爱爬山；在看心理医生", user_id="1", aliases="阿林"),
+        node("b", "Skill", "滑雪", "冬季运动；阿林摔断过腿"),
+        node("c", "Item", "安眠药", ""),
+    ]
+    edges = [
+        {
+            "source_id": "a",
+            "target_id": "b",
+            "relation_type": "HAS_SKILL",
+            "source_memory_id": "m1",
+        },
+        {"source_id": "a", "target_id": "c", "relation_type": "USES", "source_memory_id": None},
+    ]
+    others.database(tmp_path / others.IRIS / "l3_graph/graph.db", nodes=nodes, edges=edges)
+    await imported(chat, "iris")
+
+    in_group = {row[1:] for row in placed(chat, "node", "t.name, text") if row[0] == "group 100"}
+    assert in_group == {("阿林", ""), ("滑雪", "")}
+    found = await chat.tool(
+        chat.say("2", "阿林会什么", group="100"), "search_knowledge_graph", query="阿林"
+    )
+    assert "滑雪" in found and "心理" not in found
+
+
+async def test_iris_learning_goes_to_private_chats_too_and_its_settings_by_their_real_names(
+    chat, tmp_path
+):
+    rows = [
+        {"group_id": group, "scene": "道别", "expression": "溜了", "status": "approved"}
+        for group in ("100", "private:2")
+    ]
+    export = {"version": "1.1", "export_time": others.ISO, "tables": {"expression_pattern": rows}}
+    chat.path.with_name("learned.json").write_text(json.dumps(export))
+    await imported(chat, "learned.json")
+    assert placed(chat, "expression", "style") == {("group 100", "溜了"), ("private 2", "溜了")}
+
+    hidden = {"reply_max_token": 1234, "reply_default_n": 9, "reply_mute_end_hour": 9, "other": 1}
+    chat.path.with_name("copy.json").write_text(json.dumps(hidden))
+    assert "--yes" in await chat.command(ADMIN, "/mem import copy.json", group="")
+    await imported(chat, "copy.json")
+    assert chat.host.config["proactive"] == {"max_token": 1234, "mute_period": "01:00-09:00"}
+
+
+async def test_stardusts_newer_folder_is_the_current_one(chat, tmp_path):
+    others.stardust(tmp_path)
+    notes = [
+        "【画像】老何：QQ：3；职业=司机",
+        "【画像】小满：QQ号=4；职业=会计",
+        "群成员QQ对照：老何=3，小满=4",
+    ]
+    others.database(
+        tmp_path / "plugin_data/astrbot_plugin_stardust_diary/smart_memory/memory_9.db",
+        long_term=[{"group_id": "100", "user_id": "system", "content": note} for note in notes],
+        short_term=[
+            {"group_id": "100", "user_id": "9", "content": "我在", "created_at": others.THEN}
+        ],
+    )
+    await imported(chat, "stardust")
+    profiles = "SELECT user_id, profile FROM browse_people ORDER BY 1"
+    assert chat.sql(profiles) == [("3", "occupation: 司机"), ("4", "occupation: 会计")]
+    assert chat.sql("SELECT person_id, text FROM message") == [(None, "我在")]
+    assert not chat.sql("SELECT 1 FROM memory")
+
+
+async def test_livingmemorys_marks_and_links_become_ambers(chat, tmp_path):
+    said = [
+        ("user", "2", "小波", "[At:9] 在吗"),
+        ("assistant", "9", "小珀", "在"),
+        ("user", "1", "阿林", "[引用: [图片] 看这个] [At:2] 好 [表情:14] [转发消息]"),
+    ]
+    messages = [
+        others.LIVING_MESSAGE
+        | {
+            "role": role,
+            "sender_id": user,
+            "sender_name": name,
+            "content": content,
+            "timestamp": others.THEN + n,
+        }
+        for n, (role, user, name, content) in enumerate(said)
+    ]
+    nodes = [
+        ("person", "阿林", {"sender_id": "1"}),
+        ("person", "小珀", {"is_bot": True}),
+        ("topic", "团建", {}),
+        ("fact", "去莫干山", {}),
+    ]
+    others.database(
+        tmp_path / "both.db",
+        messages=messages,
+        documents=others.LIVING_DOCUMENTS[:1],
+        graph_nodes=[
+            {"id": n, "node_type": kind, "node_value": name, "metadata": more}
+            for n, (kind, name, more) in enumerate(nodes)
+        ],
+        graph_edges=[
+            {"source_node_id": n, "target_node_id": 3, "relation_type": "x", "source_memory_id": 0}
+            for n in range(3)
+        ],
+    )
+    await imported(chat, "both.db")
+    assert chat.sql("SELECT text FROM message") == [("在吗",), ("在",), ("@小波 好 [表情] [转发]",)]
+    assert chat.sql("SELECT chat, source, target FROM browse_graph") == [("100", "阿林", "团建")]
+    assert chat.sql("SELECT count(person_id) FROM node") == [(1,)]
+
+
+@pytest.mark.parametrize("form", ["json", "csv"])
+async def test_mnemosynes_summaries_go_to_their_chats_without_their_notes(chat, tmp_path, form):
+    await chat.command("5", "/mem optout --yes")
+    rows = [
+        (
+            "1",
+            "qq:GroupMessage:100",
+            '约好去露营\n<MNEMO_META>{"participants": ["1"]}</MNEMO_META>',
+        ),
+        ("2", "qq:GroupMessage:100", '某人的事\n<MNEMO_META>{"participants": ["5"]}</MNEMO_META>'),
+        ("3", "qq:FriendMessage:1", "在减肥\n<MNEMO_META>{cut"),
+        ("4", "old-session", "来历不明"),
+    ]
+    with (tmp_path / "export").open("w", encoding="utf-8", newline="") as file:
+        if form == "json":
+            memories = [
+                dict(zip(("memory_id", "session_id", "content"), row, strict=True)) for row in rows
+            ]
+            json.dump({"export_time": others.ISO, "memories": memories}, file)
+        else:
+            csv.writer(file).writerows([("记忆ID", "会话ID", "内容", "创建时间", "人格ID"), *rows])
+    await imported(chat, "export")
+    assert placed(chat, "memory", "text") == {
+        ("group 100", "约好去露营"),
+        ("private 1", "在减肥"),
+        ("unplaced imported", "来历不明"),
+    }
+
+
+async def test_what_format_1_imported_to_the_wrong_place_is_moved(tmp_path):
+    chat = FakeChat(tmp_path)
+    chat.path.parent.mkdir(parents=True)
+    with closing(datafile.create_older(chat.path, 1)) as old:
+        old.execute(
+            """INSERT INTO chat (platform, kind, external_id)
+            VALUES ('qq', 'group', '100'), ('qq', 'group', 'private:2');
+            INSERT INTO expression (chat_id, situation, style) VALUES (2, '晚安', '梦里见你');
+            INSERT INTO node (chat_id, label, name, text)
+            VALUES (1, 'Person', '阿林', '欠了钱'), (1, 'Skill', '滑雪', '');
+            INSERT INTO edge (chat_id, source_id, target_id, relation) VALUES (1, 1, 2, 'likes');
+            INSERT INTO person (platform, external_id, opted_out) VALUES ('qq', '5', 1), ('qq', 'nick:100:5', 0);
+            INSERT INTO message (chat_id, person_id, text, digest) VALUES (1, 2, '我住在槐花巷', 'held')"""
+        )
+    async with chat:
+        assert placed(chat, "expression", "style") == {("private 2", "梦里见你")}
+        assert chat.sql("SELECT external_id FROM chat WHERE kind = 'group'") == [("100",)]
+        assert placed(chat, "node", "text") == {("group 100", ""), ("unplaced imported", "欠了钱")}
+        assert placed(chat, "edge", "relation") == {("group 100", "likes")}
+        assert "槐花巷" not in await chat.command(ADMIN, "/mem recent", group="100")
 
 
 async def test_a_plugin_without_data_is_not_taken_for_a_file(chat):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from modules import importing
 from modules.core.db import datafile
 from modules.core.language import Refusal
 from modules.storage.deletion import Scope
@@ -116,6 +117,113 @@ async def test_what_was_opted_out_or_retracted_since_stays_out(chat, export, oth
         ("+1\n\u2028😀",),
     ]
     assert not other.sql("SELECT 1 FROM memory WHERE 1 IN (subject_id, speaker_id)")
+
+
+async def test_settings_move_with_a_full_export_and_outlast_an_erasure(chat, other):
+    await chat.restart(
+        general={"excluded_chats": ["qq:g9"], "provider": "elsewhere", "daily_tokens": 5},
+        recall={"token_budget": 900},
+    )
+    await other.restart(general={"excluded_chats": ["g8"], "daily_tokens": 7})
+    await fill(chat)
+    path, _ = await writer.export(chat.env, Scope())
+    await chat.command("bo", "/mem erase --yes")
+    await chat.settle(days=1)
+    assert OTHER not in path.read_text("utf-8")
+
+    other.host.platform_ids = {"napcat": "aiocqhttp"}
+    assert "AstrBot 没有这个平台" in await other.command(ADMIN, f"/mem import {path}", group="")
+    preview = await other.command(ADMIN, f"/mem import {path} --platform napcat", group="")
+    assert "= g8, napcat:g9" in preview and "= 900" in preview and "napcat:g1" in preview
+    report = await importing.run(other.env, str(path), importing.Options("napcat"))
+
+    assert report.kept_settings == ["general.provider", "general.daily_tokens"]
+    assert other.host.config["general"] == {
+        "excluded_chats": ["g8", "napcat:g9"],
+        "daily_tokens": 7,
+    }
+    assert other.sql("SELECT session FROM chat WHERE external_id = 'g1'") == [
+        ("napcat:GroupMessage:g1",)
+    ]
+    assert other.sql("SELECT platform FROM person WHERE external_id = 'lin'") == [("napcat",)]
+    scoped, _ = await writer.export(chat.env, Scope("qq", "group", "g1"))
+    assert not writer.settings_in(scoped)
+
+
+async def test_of_several_platforms_the_one_to_rename_must_be_clear(chat, other):
+    for platform in ("a", "b"):
+        chat.say("lin", "hello", platform=platform)
+    path, _ = await writer.export(chat.env, Scope())
+    with pytest.raises(Refusal, match=r"a, b.*OLD=qq"):
+        await importing.run(other.env, str(path), importing.Options("qq"))
+    await importing.run(other.env, str(path), importing.Options("b=qq"))
+    assert other.sql("SELECT platform FROM chat ORDER BY 1") == [("a",), ("qq",)]
+
+
+async def test_a_persons_export_holds_the_memories_that_mention_them(chat, other):
+    chat.say("zhou", "大家好", name="老周")
+    chat.say("lin", "老周说得对")
+    await chat.app.catch_up()
+    chat.sql(
+        "INSERT INTO memory (chat_id, text, said_at) VALUES (1, '周六爬山由老周带队', ?1), (1, '群费十元', ?1)",
+        chat.clock.now(),
+    )
+    path, _ = await writer.export(chat.env, Scope("qq", person="zhou"))
+    assert set(await reader.load(other.env.db, path)) == {"added"}
+    assert other.sql("SELECT text FROM memory; SELECT text FROM message") == [
+        ("周六爬山由老周带队",),
+        ("大家好",),
+    ]
+    assert other.sql("SELECT item, name FROM mention") == [("memory", "老周")]
+
+
+@pytest.mark.parametrize(
+    "scope", [Scope("qq", "group", "g1"), Scope("qq", person="lin"), Scope("qq", person="bo")]
+)
+async def test_a_scoped_export_shows_nothing_that_was_withheld(chat, other, scope):
+    chat.say("lin", "I take zopiclone")
+    chat.say("bo", "poor you")
+    await chat.app.catch_up()
+    chat.sql(
+        """INSERT INTO withholding (reason, asked_at, person_id) VALUES ('forgotten', 5, 1);
+        INSERT INTO withheld VALUES (1, 1);
+        INSERT INTO memory (chat_id, kind, text) VALUES (1, 'summary', 'bo heard of zopiclone');
+        INSERT INTO evidence (item, item_id, message_id) VALUES ('memory', 1, 1), ('memory', 1, 2);
+        INSERT INTO mention VALUES ('memory', 1, 1, ''), ('memory', 1, 2, '')"""
+    )
+    path, _ = await writer.export(chat.env, scope)
+    await reader.load(other.env.db, path)
+    assert "I take" not in (found := await other.command(ADMIN, "/mem search zopiclone", group=""))
+    assert "heard of" not in found
+    assert other.sql("SELECT count(*) FROM withheld") == [(scope.person != "bo",)]
+
+
+@pytest.mark.parametrize("reworded", [False, True])
+@pytest.mark.parametrize("change", ["/mem forget 1", "/mem edit 1 lives in Suzhou"])
+async def test_an_export_undoes_no_later_forgetting_or_correction(chat, other, change, reworded):
+    chat.say("lin", "I live in Wuhan [图片]")
+    await chat.app.catch_up()
+    chat.sql(
+        """INSERT INTO memory (chat_id, text, subject_id, speaker_id, said_at)
+        SELECT 1, 'lives in Wuhan', 1, 1, sent_at FROM message;
+        INSERT INTO evidence (item, item_id, message_id) VALUES ('memory', 1, 1)"""
+    )
+    earlier, _ = await writer.export(chat.env, Scope())
+    await reader.load(other.env.db, earlier)
+    if reworded:
+        chat.sql(
+            "UPDATE memory SET text = text || ' now'; UPDATE message SET text = 'I live in Wuhan [图片: a bridge]'"
+        )
+    chat.clock.advance(hours=1)
+    await chat.command(ADMIN, change)
+
+    await reader.load(chat.env.db, earlier)
+    assert "Wuhan" not in (await chat.ask("bo", "does lin live in Wuhan?")).recalled.replace(
+        "live in Wuhan?", ""
+    )
+    if not reworded:  # and a file that has yet to hear of it learns it from a later export
+        await reader.load(other.env.db, (await writer.export(chat.env, Scope()))[0])
+        assert "lives in Wuhan" not in await other.command(ADMIN, "/mem list")
 
 
 async def test_a_bom_crlf_and_blank_lines_change_nothing(chat, export, other):

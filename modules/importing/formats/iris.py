@@ -30,6 +30,8 @@ FIELDS = (
     "long_term_tags", "blacklist_topics",
 )  # fmt: skip
 V2_REPLY_STYLES = {"brief": "简洁", "detailed": "详细"}
+KINDS = {"dream_pattern": "pattern", "summary": "summary"}
+MUTE = {"start_hour": 1, "start_minute": 0, "end_hour": 7, "end_minute": 0}  # its defaults
 REVIEWS = {"approved": "approved", "disabled": "rejected"}
 
 
@@ -47,11 +49,6 @@ def database(reading: Reading, tables: Tables) -> Records:
     yield from reading.each([(1, stored)], _switches)
 
 
-def is_export(export: Item) -> bool:
-    parts = {"entries", "nodes", "users", "groups", "l2_memory", "l3_kg", "profiles"}
-    return "export_time" in export and not parts.isdisjoint(export)
-
-
 def export(reading: Reading, whole: Item) -> Records:
     """A full backup has a section for what each of the other exports has at its top."""
     memories, graph, profiles, learning = (
@@ -65,18 +62,25 @@ def export(reading: Reading, whole: Item) -> Records:
     yield from _learning(reading, tables.get("expression_pattern", ()), tables.get("jargon", ()))
 
 
-def settings(reading: Reading, theirs: Item) -> None:
-    """Amber's settings for speaking unprompted keep Iris's names.
+def settings(reading: Reading, theirs: Item) -> Records:
+    """From its panel, hidden_config.json or its overrides. Amber's settings keep its names.
 
     Its default_n triggers a decision, where Amber's earns one, so the numbers do not compare.
     """
-    for name, value in theirs.items():
-        path = f"proactive.{name}"
-        if path in all_options() and name not in ("enabled", "provider", "default_n"):
-            reading.settings[path] = value
+    given = {name.removeprefix("reply_"): value for name, value in theirs.items()}
     sections = [theirs, *(value for value in theirs.values() if isinstance(value, dict))]
+    if isinstance(panel := theirs.get("proactive"), dict):
+        given |= panel | {"provider": panel.get("provider_id")}
+    mute = {part: given[f"mute_{part}"] for part in MUTE if f"mute_{part}" in given}
+    if mute := given["mute_period"] if isinstance(given.get("mute_period"), dict) else mute:
+        period = "{start_hour:0>2}:{start_minute:0>2}-{end_hour:0>2}:{end_minute:0>2}"
+        given["mute_period"] = period.format_map(MUTE | mute)
+    for name, value in given.items():
+        if f"proactive.{name}" in all_options() and name != "default_n":
+            reading.settings[f"proactive.{name}"] = value
     if any(section.get("enable_persona_isolation") is True for section in sections):
         reading.settings["sharing.isolate_personas"] = True
+    return iter(())
 
 
 def _group(value: object) -> str:
@@ -91,70 +95,83 @@ def _memory(reading: Reading, originals: dict[str, Place], row: Item) -> Records
     if about.get("migrated_from"):  # v2's own record still says whether it was private
         place = originals.get(content, place)
     who = Who(user, text(about.get("user_name") or about.get("sender_name")))
-    kinds = {"dream_pattern": "pattern", "summary": "summary"}
     memory = reading.memories[text(about.get("memory_id") or about["id"])] = Memory(
         place,
         stored_time(about.get("timestamp") or about.get("created_time")),
-        who if user and not about.get("subjectless") else None,
-        content,
-        text(about.get("persona_id")),
-        kinds.get(about.get("source", ""), "fact"),
-        " ".join(items(about.get("tags"))),
-        fraction(about.get("confidence")),
-        stored_time(about.get("expires_at")) or None,
-        "archived_at" in about,
-        () if user else tuple(items(about.get("active_users"))),
+        who=who if user and not about.get("subjectless") else None,
+        text=content,
+        persona=text(about.get("persona_id")),
+        kind=KINDS.get(about.get("source", ""), "fact"),
+        keywords=" ".join(items(about.get("tags"))),
+        confidence=fraction(about.get("confidence")),
+        expires_at=stored_time(about.get("expires_at")) or None,
+        archived="archived_at" in about,
+        speakers=(user,) if user else tuple(items(about.get("active_users"))),
     )
     yield memory
 
 
 def _graph(reading: Reading, node_rows: Items, edge_rows: Items) -> Records:
-    """Iris merges nodes across chats. A description is kept only where it came from one chat."""
+    """Every chat, private ones too, appends to a node's description and leaves no trace of it.
+
+    So descriptions are for admins only, and a link goes where its source memory was said.
+    """
     nodes: dict[object, Node] = {}
+
+    def places_of(keys: list[str]) -> set[Place]:
+        return {reading.memories[key].place for key in keys if key in reading.memories}
 
     def node(row: Item) -> Records:
         more = decoded(row.get("properties")) or {}
         sources = items(more.get("source_memory_ids")) + items(row.get("source_memory_id"))
-        places = {reading.memories[key].place for key in sources if key in reading.memories}
-        places |= {place_of(_group(group)) for group in items(more.get("group_ids"))}
-        if group := _group(row.get("group_id")):
-            places.add(place_of(group))
+        groups = filter(None, map(_group, [row.get("group_id"), *items(more.get("group_ids"))]))
         label, name = text(row.get("label") or row["node_type"]), text(row["name"])
-        member = identifier(more.get("user_id"))
+        member = identifier(more.get("user_id")) or (name if name.isdecimal() else "")
+        who = Who(member) if member and label == "Person" else None
+        if who and name == who.id and (aliases := items(more.get("aliases"))):
+            who = Who(member, name := aliases[0])
         found = nodes[row["id"]] = Node(
-            (places.pop() if len(places) == 1 else UNPLACED)
-            if places
-            else place_of("", identifier(row.get("user_id")) or member),
+            _only(places_of(sources) | set(map(place_of, groups))),
             stored_time(row.get("created_time")),
-            Who(member) if member and label == "Person" else None,
-            text(row.get("display_name")) or name,
-            label,
-            text(row.get("content")),
-            text(row.get("persona_id")),
-            fraction(row.get("confidence")),
+            who=who,
+            name=text(row.get("display_name")) or name,
+            label=label,
+            persona=text(row.get("persona_id")),
+            confidence=fraction(row.get("confidence")),
         )
-        if found.text:
-            yield found
+        if description := text(row.get("content")):
+            yield found._replace(place=UNPLACED, text=description)
 
     def edge(row: Item) -> Records:
         source, target = nodes[row["source_id"]], nodes[row["target_id"]]
-        memory = reading.memories.get(text(row.get("source_memory_id") or row.get("memory_id")))
+        keys = items(text(row.get("source_memory_id") or row.get("memory_id")))
+        memory = next(filter(None, map(reading.memories.get, keys)), None)
         user = identifier(row.get("user_id"))
         if memory:
-            place = memory.place
-        elif "group_id" in row:
+            place = _only(places_of(keys))
+        elif "group_id" in row:  # v2 records it
             place = place_of(_group(row["group_id"]), user)
-        else:
-            place = source.place if source.place == target.place else UNPLACED
-        at = stored_time(row.get("created_time")) or source.at
-        ends = (end._replace(place=place, text="") for end in (source, target))
-        relation, weight = text(row["relation_type"]), fraction(row.get("confidence"))
+        elif keys and not reading.memories:  # the graph has come without its memories
+            place = _only({source.place, target.place})
+        else:  # a tool saved it, in any chat
+            place = UNPLACED
         yield Edge(
-            place, at, Who(user) if user else None, next(ends), next(ends), relation, weight, memory
+            place,
+            stored_time(row.get("created_time")) or source.at,
+            who=Who(user) if user else None,
+            source=source._replace(place=place),
+            target=target._replace(place=place),
+            relation=text(row["relation_type"]),
+            weight=fraction(row.get("confidence")),
+            memory=memory,
         )
 
     yield from reading.each(node_rows, node)
     yield from reading.each(edge_rows, edge)
+
+
+def _only(places: set[Place]) -> Place:
+    return places.pop() if len(places) == 1 else UNPLACED
 
 
 def _learning(reading: Reading, expressions: Items, terms: Items) -> Records:
@@ -165,11 +182,11 @@ def _learning(reading: Reading, expressions: Items, terms: Items) -> Records:
             yield Phrase(
                 place_of(_group(row.get("group_id"))),
                 stored_time(row.get("created_at")),
-                is_term,
-                spelling,
-                text(row.get("meaning" if is_term else "scene")),
-                int(row.get("evidence_count") or row.get("hit_count") or 1),
-                REVIEWS.get(row.get("status", ""), "pending"),
+                is_term=is_term,
+                text=spelling,
+                about=text(row.get("meaning" if is_term else "scene")),
+                uses=int(row.get("evidence_count") or row.get("hit_count") or 1),
+                review=REVIEWS.get(row.get("status", ""), "pending"),
             )
 
     yield from reading.each(expressions, phrase)
@@ -179,8 +196,11 @@ def _learning(reading: Reading, expressions: Items, terms: Items) -> Records:
 def _preference(reading: Reading, others: Item, row: Item) -> Records:
     value = decoded(row["value"])["val"]
     value = decoded(value) if str(value)[:1] in "[{" else value
-    match row["key"].split(":", 3) if value else []:
-        case ["user_profile", persona, group, user]:
+    match row["key"].split(":", 2) if value else []:
+        case ["user_profile", persona, group_and_user]:
+            private = "private:" if group_and_user.startswith("private:") else ""
+            group, _, user = group_and_user.removeprefix(private).partition(":")
+            group = private + group
             key = {"persona_id": persona, "_group_id": group, "user_id": user}
             yield from _user_profile(value | key)
         case ["group_profile", persona, group]:
@@ -189,7 +209,7 @@ def _preference(reading: Reading, others: Item, row: Item) -> Records:
             for user, old in value.items():
                 yield from _v2_profile(user, old)
         case ["iris_reply", "config_overrides"]:
-            settings(reading, value)
+            yield from settings(reading, value)
         case ["iris_reply", "group_umo"]:
             for place in map(place_of_session, value.values()):
                 reading.platforms[place.kind, place.id] = place.platform
@@ -203,7 +223,8 @@ def _switches(stored: Item) -> Records:
     # Once v3 has taken the list over, a group that it no longer has was switched off.
     if old.get("group_whitelist_mode", True) and not stored.get("legacy:migration_done"):
         enabled += items(old.get("group_whitelist"))
-    for group in dict.fromkeys(enabled + [key[6:] for key in stored if key.startswith("state:")]):
+    with_state = [key.removeprefix("state:") for key in stored if key.startswith("state:")]
+    for group in dict.fromkeys(enabled + with_state):
         willingness = (stored.get(f"state:{group}") or {}).get("willingness")
         level = willingness if willingness in ("low", "high") else "medium"
         if group in enabled or level != "medium":
@@ -243,8 +264,7 @@ def _user_profile(row: Item) -> Records:
 
 def _group_profile(row: Item) -> Records:
     place = place_of(_group(row["group_id"]))
-    if place.kind == "group":
-        yield Name(place, 0, None, text(row.get("group_name")))
+    yield Name(place, 0, None, text(row.get("group_name")))
     yield from _fields(place, None, row)
 
 

@@ -1,21 +1,16 @@
-"""PersonaFlow, Stardust Diary, Style Learner and LivingMemory."""
+"""PersonaFlow, Stardust Diary and the Style Learner."""
 
-from collections.abc import Callable, Iterator
 from datetime import UTC
-from functools import partial
 
 import regex
 
 from ..databases import Tables
-from ..reading import Item, Items, Reading, Records
+from ..reading import Item, Reading, Records
 from ..records import (
-    UNPLACED,
-    Edge,
     Impression,
     Line,
     Memory,
     Name,
-    Node,
     Phrase,
     Place,
     Profile,
@@ -23,10 +18,13 @@ from ..records import (
     place_of,
     place_of_session,
 )
-from ..values import decoded, fraction, identifier, items, moment, stored_time, text
+from ..values import decoded, identifier, items, moment, stored_time, text
 
 _EXCHANGE = regex.compile(r'[^\n]{0,100}?: "(.*?)"\s+[^\n"]{0,100}: "(.*)"', regex.S)
 _PORTRAIT = regex.compile(r"【画像】([^=]*)：(.*)", regex.S)
+_STATED_ID = regex.compile(r"(?<=[：；]\s*)QQ号?\s*[=：:]\s*(?=\d)", regex.I)
+_LIST_OF_IDS = regex.compile(r"\W*群成员QQ对照[^。]*\d\W*")
+_BOT_IN_NAME = regex.compile(r"memory_(.+)\.db")
 _NAME_AND_ID = regex.compile(r"(.*?)(?:[(（](\d+)[)）])?", regex.S)
 
 
@@ -50,7 +48,7 @@ def personaflow(reading: Reading, tables: Tables) -> Records:
         relationship, said = ("" if value == "无" else value for value in opinion)
         exchanges = int(row.get("dialogue_count") or 0)
         at = last_seen.get(who.id, 0)
-        yield Impression(place_of("", who.id), at, who, relationship, said, None, exchanges)
+        yield Impression(place_of("", who.id), at, who, relationship, said, exchanges=exchanges)
 
     yield from reading.each(tables["message"], exchange)
     yield from reading.each(tables["impression"], impression)
@@ -58,14 +56,15 @@ def personaflow(reading: Reading, tables: Tables) -> Records:
 
 def stardust(reading: Reading, tables: Tables) -> Records:
     nameless: dict[tuple[Place, str, str], Memory] = {}  # the newest of each attribute
+    bots = {"bot", "assistant", *_BOT_IN_NAME.findall(reading.file)}
 
     def place(row: Item) -> Place:
-        chat = identifier(row.get("group_id"))
-        return place_of("", chat[5:]) if chat.startswith("priv_") else place_of(chat)
+        return place_of(identifier(row.get("group_id")))
 
     def line(row: Item) -> Records:
         who = Who(identifier(row.get("user_id")), text(row.get("user_name")))
-        yield Line(place(row), moment(row["created_at"]), who, text(row["content"]))
+        speaker = None if who.id in bots else who
+        yield Line(place(row), moment(row["created_at"]), speaker, text(row["content"]))
 
     def portrait(row: Item, heading: str, pairs: str) -> Records:
         name, user = _NAME_AND_ID.fullmatch(text(row.get("user_name")) or heading).groups("")  # type: ignore[union-attr]
@@ -82,7 +81,9 @@ def stardust(reading: Reading, tables: Tables) -> Records:
 
     def memory(row: Item) -> Records:
         content = text(row["content"])
-        if (parts := _PORTRAIT.fullmatch(content)) and "=" in parts[2]:
+        if _LIST_OF_IDS.fullmatch(content):
+            return
+        if (parts := _PORTRAIT.fullmatch(_STATED_ID.sub("QQ=", content))) and "=" in parts[2]:
             yield from portrait(row, parts[1], parts[2])
             return
         user, keywords = identifier(row.get("user_id")), " ".join(items(row.get("keywords")))
@@ -100,21 +101,26 @@ def style_learner(reading: Reading, tables: Tables) -> Records:
         yield Phrase(
             place_of_session(text(row.get("chat_id"))),
             stored_time(row.get("last_active_time") or row.get("created_at")),
-            False,
-            text(row["style"]),
-            text(row["situation"]),
-            int(row.get("count") or 1),
-            review or "pending",
-            text(row.get("emotion")),
+            is_term=False,
+            text=text(row["style"]),
+            about=text(row["situation"]),
+            uses=int(row.get("count") or 1),
+            review=review or "pending",
+            emotion=text(row.get("emotion")),
         )
 
     def jargon(row: Item) -> Records:
         """Even a global term goes only to the chats that used it."""
-        at, review = stored_time(row.get("created_at")), row.get("rejected") and "rejected"
-        term, meaning = text(row["content"]), text(row.get("meaning"))
         for session, uses in decoded(row.get("chat_id")) or [("", row.get("count") or 1)]:
-            place = place_of_session(session)
-            yield Phrase(place, at, True, term, meaning, int(uses), review or "pending")
+            yield Phrase(
+                place_of_session(session),
+                stored_time(row.get("created_at")),
+                is_term=True,
+                text=text(row["content"]),
+                about=text(row.get("meaning")),
+                uses=int(uses),
+                review="rejected" if row.get("rejected") else "pending",
+            )
 
     def line(row: Item) -> Records:
         who = None if row.get("role") == "assistant" else Who("", text(row.get("sender_name")))
@@ -129,81 +135,3 @@ def style_learner(reading: Reading, tables: Tables) -> Records:
     yield from reading.each(tables["jargons"], jargon)
     yield from reading.each(tables["message_buffer"], line)
     yield from reading.each(tables["chat_name_cache"], name)
-
-
-def living_memory(reading: Reading, tables: Tables) -> Records:
-    """Its atoms restate its documents, and are left out."""
-
-    sources = {row["memory_id"]: row["source_json"] for _, row in tables["memory_sources"]}
-
-    def document(row: Item) -> Records:
-        more = {"source_messages": sources.get(row["id"])}
-        return _living_document(reading, str(row["id"]), text(row["text"]), row | more)
-
-    def edge(row: Item) -> Records:
-        memory = reading.memories.get(str(row["source_memory_id"]))
-        if memory and row.get("status") in (None, "active"):
-            node: Callable[[str, str], Node] = partial(
-                Node, memory.place, memory.at, None, persona=memory.persona
-            )
-            source = node(text(row["source_name"]), text(row["source_type"]))
-            target = node(text(row["target_name"]), text(row["target_type"]))
-            relation, weight = text(row["relation_type"]), fraction(row.get("confidence"))
-            yield Edge(memory.place, memory.at, None, source, target, relation, weight, memory)
-
-    yield from reading.each(tables["messages"], _living_line)
-    yield from reading.each(tables["documents"], document)
-    yield from reading.each(tables["graph_edges"], edge)
-
-
-def living_memory_export(reading: Reading, memories: Items) -> Records:
-    def read(row: Item) -> Records:
-        # Its CSV puts an apostrophe before a cell that a spreadsheet would take for a formula.
-        content = regex.sub(r"^'(?=[-=+@])", "", text(row["content"]))
-        return _living_document(reading, text(row.get("original_id")), content, row)
-
-    return reading.each(memories, read)
-
-
-def _living_document(reading: Reading, key: str, content: str, row: Item) -> Records:
-    about = row | {k: v for k, v in (decoded(row.get("metadata")) or {}).items() if v is not None}
-    if about.get("status") == "deleted":
-        return
-    people = [p for p in about.get("participant_identities") or () if not p.get("is_bot")]
-    speakers = tuple(identifier(person.get("sender_id")) for person in people)
-    session = text(about.get("source_session_id") or about.get("session_id"))
-    place = place_of_session(session)
-    if owner := regex.fullmatch("livingmemory:user:([^:]+):(.+)", session):
-        # The identity may be an alias, which anybody could take.
-        is_id = owner[2].isdecimal() or owner[2] in speakers
-        place = Place("private", owner[2], adapter=owner[1]) if is_id else UNPLACED
-    lines = [
-        line
-        for one in decoded(row.get("source_messages")) or ()
-        for line in _living_line(one, place)
-    ]
-    topics = about.get("topics")
-    memory = reading.memories[key] = Memory(
-        place,
-        stored_time(about.get("create_time") or row.get("created_at")),
-        None,
-        content,
-        text(about.get("persona_id")),
-        "summary",
-        " ".join(items(decoded(topics) if str(topics).startswith("[") else topics)),
-        archived=about.get("status") == "archived",
-        speakers=(*speakers, *(line.who.id for line in lines if line.who)),
-        source_times=tuple(line.at for line in lines),
-    )
-    yield from lines
-    yield memory
-
-
-def _living_line(row: Item, otherwise: Place = UNPLACED) -> Iterator[Line]:
-    place = place_of_session(text(row["session_id"])) if row.get("session_id") else otherwise
-    who = Who(identifier(row.get("sender_id")), text(row.get("sender_name")))
-    if row.get("role") in ("user", "assistant"):
-        # The same message may stand in both files. Its exact time tells it from a repeated one.
-        key = f"lm{row['role']}{row['timestamp']}"
-        speaker = who if row["role"] == "user" else None
-        yield Line(place, moment(row["timestamp"]), speaker, text(row["content"]), key)

@@ -1,0 +1,168 @@
+"""Deciding what may come in. It only reads, so a preview and an import go by the same rules."""
+
+from typing import NamedTuple
+
+from ..core import chats, tombstones
+from ..core.clock import DAY, MINUTE
+from ..core.db.queries import Db
+from ..core.env import Env
+from ..core.text import secrets
+from .logged import SQL, Logged, Old, bare, overlaps
+from .records import UNKNOWN_MEMBER, Line, Place, Who
+
+ADDED, PRESENT, SKIPPED = "added", "present", "skipped"
+ANSWER_SECONDS = MINUTE  # for so long, the bot's next line may answer one that was kept out
+RETRACTABLE = 3 * MINUTE  # QQ lets a member withdraw a message for two
+
+
+class Speaker(NamedTuple):
+    person: int  # 0: not in the file yet
+    is_out: bool
+    erased_at: int
+
+
+class Screen:
+    """For one chat, whose lines must be judged oldest first.
+
+    A `copy` is AstrBot's or the platform's own record, which still holds what Amber let go.
+    """
+
+    def __init__(
+        self, db: Db, env: Env, place: Place, *, title: str, is_copy: bool, last_id: int
+    ) -> None:
+        self.place, self._env, self._title, self._is_copy = place, env, title, is_copy
+        self.refresh(db)
+        self._logged = Logged(self.chat, last_id)
+        self._question, self._kept_out = "", set[str]()
+        self._second, self._same_second = 0, set[tuple[str, Who | None]]()
+        # The bot's lines stay out until this time, or until a member's line comes in.
+        self._muted_until = env.clock.now() if is_copy else 0
+        self._owed_until = 0
+
+    def refresh(self, db: Db) -> None:
+        """Read again whatever an erasure, a retraction or an opt-out may have changed."""
+        place, settings = self.place, self._env.settings
+        known = SQL.chat.row(db, **place._asdict()) or {"id": 0, "name": ""}
+        self.chat: int = known["id"]
+        self.name: str = known["name"] or self._title
+        self._speakers: dict[Who | None, Speaker] = {}
+        self._retracted = dict(SQL.retractions.tuples(db, chat=self.chat))
+        self._withheld: list[tuple[int | None, bool, str]] = []
+        self._unheard_until = 0
+        if self._is_copy:
+            rows = SQL.withheld.tuples(db, chat=self.chat)
+            self._withheld = [
+                (person, by_stand_in, bare(said)) for person, by_stand_in, said in rows
+            ]
+            self._unheard_until = SQL.first_heard.value(db, chat=self.chat) or self._env.clock.now()
+        self.is_served = place.kind == "unplaced" or settings.general.serves(
+            place.platform, place.id, self.name
+        )
+        self.is_open = self.is_served and not (
+            place.kind == "private" and self.speaker(db, Who(place.id)).is_out
+        )
+
+    def identity(self, who: Who) -> str:
+        """In a group, a nickname gets a stand-in of its own, and never an existing person."""
+        if who.id or self.place.kind == "private":
+            return who.id or self.place.id
+        return f"nick:{self.place.id}:{who.name}"
+
+    def speaker(self, db: Db, who: Who | None) -> Speaker:
+        if who not in self._speakers:
+            platform, key = self.place.platform, self.identity(who) if who else None
+            is_unknown = who == UNKNOWN_MEMBER and self.place.kind == "group"
+            is_out = who and (
+                SQL.anyone_opted_out.value(db, platform=platform)
+                if is_unknown
+                else SQL.opted_out.value(db, platform=platform, chat=self.chat, **who._asdict())
+            )
+            erased_at = self._is_copy and tombstones.erased_at(
+                db,
+                kind=self.place.kind,
+                chat=self.place.id,
+                person=tombstones.ANYONE if is_unknown else key,
+            )
+            person = chats.find_person(db, platform, key) if key else None
+            self._speakers[who] = Speaker(person or 0, bool(is_out), erased_at)
+        return self._speakers[who]
+
+    def judge(self, db: Db, line: Line) -> tuple[str, Line, Old | None]:
+        """The verdict, the line as it would be stored, and the log's own line if it has one."""
+        old = None
+        if not line.text or not self.is_open:
+            verdict = SKIPPED
+        else:
+            speaker = self.speaker(db, line.who)
+            person = speaker.person if line.who else None
+            old = self._logged.claim(db, person, line)
+            if (
+                not line.who
+                and (masked := secrets.answer_form(line.text, self._question)) != line.text
+            ):
+                line = line._replace(text=masked)
+                old = old or self._logged.claim(db, person, line)
+            if speaker.is_out:
+                verdict = SKIPPED
+            elif (line.id and self._is_repeated(db, person, line)) or old:
+                verdict = PRESENT
+            else:
+                verdict = SKIPPED if self._must_stay_out(db, speaker, line) else ADDED
+        self._follow(line, verdict)
+        return verdict, line, old
+
+    def _is_repeated(self, db: Db, person: int | None, line: Line) -> bool:
+        """By its id: earlier in the same source, or in the log under another time."""
+        if line.at != self._second:
+            self._second, self._same_second = line.at, set()
+        if (line.id, line.who) in self._same_second:
+            return True
+        self._same_second.add((line.id, line.who))
+        return self._is_copy and bool(
+            SQL.has_message.value(db, chat=self.chat, id=line.external_id, person=person)
+        )
+
+    def _must_stay_out(self, db: Db, speaker: Speaker, line: Line) -> bool:
+        if line.id in self._retracted and line.at <= self._retracted[line.id] + MINUTE:
+            return True
+        if not line.who and (line.at <= self._muted_until or line.reply_to in self._kept_out):
+            return True
+        return self._is_copy and self._was_let_go(db, speaker, line)
+
+    def _was_let_go(self, db: Db, speaker: Speaker, line: Line) -> bool:
+        """Erased, expired, forgotten or, where it has no id to go by, perhaps retracted or blocked."""
+        earliest, latest = line.between or (line.at, line.at)
+        days, now = self._env.settings.data.retention_days, self._env.clock.now()
+        key = self.identity(line.who) if line.who else None
+        alone = tombstones.line_erased_at(
+            db, kind=self.place.kind, chat=self.place.id, person=key, text=line.text
+        )
+        if earliest <= max(speaker.erased_at, alone, now - days * DAY if days else 0):
+            return True
+        said, is_anybody = bare(line.text), bool(line.who and not line.who.id)
+        for person, by_stand_in, withheld in self._withheld:
+            is_theirs = is_anybody or by_stand_in or not line.who or person == speaker.person
+            if is_theirs and withheld and overlaps(said, withheld):
+                return True
+        # What Amber heard and does not have was taken out of the log, or never let in.
+        return bool(line.who and not line.live_ids) and any(
+            earliest <= at and latest >= min(self._unheard_until, at - RETRACTABLE)
+            for at in self._retracted.values()
+        )
+
+    def _follow(self, line: Line, verdict: str) -> None:
+        """The bot's answer may repeat its question, so it stays out when that does.
+
+        A copy's answer to a line that the log has is in the log too, unless it was let go.
+        """
+        if verdict == SKIPPED and line.id and self.is_open:
+            self._kept_out.add(line.id)
+        if not line.who:
+            self._owed_until = 0 if line.text else self._owed_until
+            return
+        self._question = line.text
+        if verdict == SKIPPED or (verdict == PRESENT and self._is_copy):
+            self._muted_until = self._env.clock.now() if self._is_copy else line.at + ANSWER_SECONDS
+            self._owed_until = line.at + ANSWER_SECONDS if line.to_bot else self._owed_until
+        elif line.at > self._owed_until:
+            self._muted_until = 0
