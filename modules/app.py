@@ -74,7 +74,7 @@ class App:
         env.db.on_kept("reply", self._log_reply)
         env.db.on_kept("retraction", self._retract)
         env.db.on_kept("replacement", self._replace)
-        imports.install(env)
+        self._imports = imports.Background(env)
         upkeep.register(env)
 
     async def open(self) -> None:
@@ -84,8 +84,7 @@ class App:
         with suppress(*UNAVAILABLE):
             await self.env.db.run(lambda db: None)
             await self.parts.chat_lists.pin_names()
-            if found := await imports.notice(self.env):
-                logger.info(found)
+            await self._imports.open()
         self.env.db.later(self.parts.resume)
 
     def start(self) -> None:

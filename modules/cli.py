@@ -4,7 +4,7 @@ import argparse
 import asyncio
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
@@ -52,6 +52,15 @@ class NoBot:
 
     async def remove_turns(self, platform: str, kind: str, chat: str, texts: object) -> None:
         print(f"AstrBot's own history of {platform}:{chat} is not changed.", file=sys.stderr)
+
+    async def saved_conversations(self) -> AsyncGenerator[dict[str, Any]]:
+        yield await self.group_history()
+
+    async def group_history(self, *_: Any, **__: Any) -> NoReturn:
+        raise Refusal(
+            "这要在运行中的 AstrBot 里用 /记忆 导入 来做。它的对话也可以从 data_v4.db 导入。",
+            "That takes /mem import in a running AstrBot. Its conversations are also in data_v4.db.",
+        )
 
     def limits(self) -> list[Words]:
         return []

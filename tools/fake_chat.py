@@ -7,7 +7,7 @@ import json
 import re
 import zlib
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -87,6 +87,8 @@ class FakeHost:
         self.admins_reachable = True
         self.told_admins: list[str] = []
         self.removed_turns: list[tuple[str, str, str, list[str] | None]] = []
+        self.conversations: list[dict[str, Any]] = []  # as AstrBot's dashboard exports them
+        self.histories: dict[str, list[Incoming] | Exception] = {}  # of QQ groups, oldest first
         self.platform_limits: list[Words] = []
 
     async def generate(
@@ -129,6 +131,16 @@ class FakeHost:
         self, platform: str, kind: str, chat: str, texts: Sequence[str] | None
     ) -> None:
         self.removed_turns.append((platform, kind, chat, None if texts is None else list(texts)))
+
+    async def saved_conversations(self) -> AsyncGenerator[dict[str, Any]]:
+        for row in self.conversations:
+            yield row
+
+    async def group_history(
+        self, platform: str, group: str, *, limit: int, since: int
+    ) -> list[Incoming]:
+        messages = await _settled(self.histories.get(group, []))
+        return [message for message in messages if message.sent_at >= since][-limit:]
 
     def limits(self) -> list[Words]:
         return self.platform_limits

@@ -8,7 +8,7 @@ _NAMES = {
     "digest": "整理聊天", "history": "整理导入的记录", "dream": "梦境整理", "embedding": "生成向量",
     "images": "看图", "proactive": "主动发言", "speak": "主动发言", "initiate": "开话题",
     "style_learn": "学习表达", "style_check": "审核表达", "style_selection": "挑选表达",
-    "relearn": "重新整理", "report": "定时日报",
+    "relearn": "重新整理", "gap": "补上漏掉的消息", "offer": "提示导入", "report": "定时日报",
     "style_question": "请管理员审核", "import": "导入", "erasure": "删除数据", "snapshot": "备份",
     "retention": "清理旧消息", "index": "建立索引", "upload": "清理上传的文件", "edit": "手动修改的数据",
     "recent": "近期消息", "recalled": "回忆", "people": "人物", "style": "表达",

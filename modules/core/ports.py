@@ -1,11 +1,11 @@
 """What Amber needs from its host, and what the host hands to Amber."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncGenerator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, Protocol
 
 from .clock import LAST_TIME
-from .language import Words
+from .language import Refusal, Words
 from .text import secrets
 
 type Kept = dict[str, Any]
@@ -87,6 +87,10 @@ class Provider:
     model: str
 
 
+class Offline(Refusal):
+    """The platform is not connected just now."""
+
+
 class Host(Protocol):
     async def generate(
         self, provider: str, session: str, system: str, prompt: str, images: Sequence[str]
@@ -117,6 +121,17 @@ class Host(Protocol):
         """Take the turns that hold these texts (None: all) out of the host's history of a chat.
 
         It waits until any turn under way is saved, so a tool must leave it to a job.
+        """
+
+    def saved_conversations(self) -> AsyncGenerator[dict[str, Any]]:
+        """The host's own conversations, oldest first, each as its dashboard exports it."""
+
+    async def group_history(
+        self, platform: str, group: str, *, limit: int, since: int
+    ) -> list[Incoming]:
+        """A QQ group's latest messages from `since` on, oldest first, or a Refusal.
+
+        The bot's own have its `account` as their `user`. One that would not be logged has no text.
         """
 
     def limits(self) -> list[Words]:

@@ -9,10 +9,13 @@ import json
 from .chats import SQL
 from .db.queries import Db
 
+ANYONE = "*"  # as a person: for a line whose author is not known
+
 
 def leave(db: Db, *, kind: str | None, chat: str | None, person: str | None, at: int) -> None:
     """A chat, a person, that person in that chat, or with neither, everything."""
-    SQL.leave_tombstone.run(db, fingerprint=fingerprint(kind, chat, person), at=at)
+    for whose in (person, ANYONE) if person else (None,):
+        SQL.leave_tombstone.run(db, fingerprint=fingerprint(kind, chat, whose), at=at)
 
 
 def erased_at(db: Db, *, kind: str, chat: str, person: str | None) -> int:

@@ -31,6 +31,12 @@ def is_command(event: AstrMessageEvent, wake_prefixes: list[str]) -> bool:
     text = " ".join(event.message_str.split()) + " "
     if text.split(" ")[0] in commands.FIRST_WORDS:
         return is_own_command(event, wake_prefixes)
+    return is_registered(text)
+
+
+def is_registered(text: str) -> bool:
+    """Whether it begins with the name of a plugin's command."""
+    text = " ".join(text.split()) + " "
     return any(
         text.startswith(f"{name} ")
         for handler in star_handlers_registry.get_handlers_by_event_type(

@@ -1,6 +1,7 @@
 """AstrBot's providers, personas and sending, behind Amber's Host port."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from astrbot.api.event import MessageChain
@@ -8,9 +9,9 @@ from astrbot.api.star import Context
 from astrbot.core.star.session_llm_manager import SessionServiceManager
 from astrbot.core.star.session_plugin_manager import SessionPluginManager
 
-from ..core.language import Words, logger
+from ..core.language import Refusal, Words, logger
 from ..core.ports import Completion, Incoming, Persona, Provider
-from . import platforms
+from . import history, platforms
 from .conversations import ChatKey, Conversations
 from .hooks import StandIns
 from .models import ChatModels
@@ -137,6 +138,22 @@ class AstrBotHost:
         self, platform: str, kind: str, chat: str, texts: Sequence[str] | None
     ) -> None:
         await self.conversations.remove((platform, kind, chat), texts)
+
+    async def saved_conversations(self) -> AsyncGenerator[dict[str, Any]]:
+        async for row in history.conversations(self._context):
+            if await is_switched_on(row["user_id"]):
+                yield row
+
+    async def group_history(
+        self, platform: str, group: str, *, limit: int, since: int
+    ) -> list[Incoming]:
+        session = f"{platform}:GroupMessage:{group}"
+        rules = self._context.get_config(session)["platform_settings"]
+        if not (is_whitelisted(rules, session, group) and await is_switched_on(session)):
+            raise Refusal("AstrBot 没有在这个群里启用。", "AstrBot is switched off in that group.")
+        persona = (await self.persona(session)).id
+        template = replace(_place((platform, "group", group), ""), session=session, persona=persona)
+        return await history.of_group(self._context, template, limit, since)
 
     def limits(self) -> list[Words]:
         return platforms.limits(self._context)

@@ -16,8 +16,8 @@ from ..core.env import Env
 from ..core.language import Refusal
 from ..core.visibility import EVERYTHING
 from ..importing import runs
+from ..importing.formats import TITLES
 from ..importing.sources import TEXT_SUFFIXES
-from ..importing.wording import TITLES
 from ..storage import erasure, snapshots
 from ..storage.deletion import AREAS, Area, Scope
 from ..storage.export import writer
@@ -63,7 +63,7 @@ async def _discard(env: Env, key: int) -> int | None:
 
 async def preview(env: Env, source: str, options: dict[str, str]) -> Row:
     report = await importing.preview(env, source, _options(options))
-    return {"text": importing.describe(env, report), "found": report.found.total()}
+    return report.as_row() | {"text": importing.describe(env, report)}
 
 
 async def start_import(env: Env, source: str, options: dict[str, str]) -> None:
@@ -87,11 +87,12 @@ async def listing(env: Env) -> Row:
         sizes = {name: path.stat() for name, path in downloads(env).items()}
         return {
             "files": [{"name": n, "bytes": s.st_size, "at": s.st_mtime} for n, s in sizes.items()],
-            "plugins": {name: TITLES[name] for name in importing.found(env)},
         }
 
     with snapshots.file_errors():
-        return await asyncio.to_thread(read) | {"platforms": list(env.host.platforms())}
+        plugins = {name: TITLES[name] for name in await importing.found(env)}
+        offered = {"plugins": plugins, "platforms": list(env.host.platforms())}
+        return await asyncio.to_thread(read) | offered
 
 
 async def export(env: Env, chat: int | None = None, person: int | None = None) -> str:

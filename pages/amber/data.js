@@ -28,8 +28,8 @@ function preview(title, source, platforms, started) {
     { name: "user", label: t("或私聊对象 ID", "Or private chat") + " --user" },
     { name: "bot", label: t("机器人的 ID", "The bot's id") + " --bot" },
     { name: "platform", label: t("平台", "Platform"), any: t("自动", "Automatic"), options: platforms.map((id) => [id, id]) },
-    { name: "encoding", label: t("编码", "Encoding"), any: "UTF-8", options: ["gb18030", "big5", "utf-16"].map((id) => [id, id]) },
-    { name: "dates", label: t("日期顺序", "Date order"), any: t("自动", "Automatic"), options: [["dmy", t("日/月/年", "D/M/Y")], ["mdy", t("月/日/年", "M/D/Y")]] },
+    { name: "encoding", label: t("编码", "Encoding"), any: t("自动", "Automatic"), options: ["gb18030", "big5", "utf-16"].map((id) => [id, id]) },
+    { name: "dates", label: t("日期顺序", "Date order"), any: t("自动", "Automatic"), options: [["dmy", t("日/月/年", "D/M/Y")], ["mdy", t("月/日/年", "M/D/Y")], ["ymd", t("年/月/日", "Y/M/D")]] },
   ], "filters");
   const report = live(async () => {
     const given = { source, options: options.read() };
