@@ -16,11 +16,22 @@ INSERT INTO impression (chat_id, persona, person_id, relationship, traits, text,
 VALUES (:chat, :persona, :person, :relationship, :traits, :text, :at)
 ON CONFLICT DO UPDATE SET
     relationship = iif(:relationship = '', relationship, :relationship),
-    traits = iif(:traits = '', traits, :traits), text = iif(:text = '', text, :text), said_at = :at
+    traits = iif(:traits = '', traits, :traits), text = iif(:text = '', text, :text), said_at = :at,
+    revisions = revisions + 1
 RETURNING id;
 
 -- name: set_favour
 REPLACE INTO favour (person_id, persona, value, changed_at) VALUES (:person, :persona, :value, :now);
+
+-- name: move_favour
+REPLACE INTO favour (person_id, persona, value, changed_at, gained) VALUES (:person, :persona, :value, :at, :gained);
+
+-- name: last_favour
+SELECT value, changed_at, gained FROM visible_favour WHERE person_id = :person ORDER BY changed_at DESC LIMIT 1;
+
+-- name: last_impression
+SELECT said_at, revisions FROM visible_impression WHERE chat_id = :chat AND person_id = :person
+ORDER BY said_at DESC LIMIT 1;
 
 -- name: standing
 SELECT relationship, traits FROM visible_standing

@@ -11,7 +11,10 @@ from .command import Call, Commands
 
 COMMANDS = Commands()
 STUCK = {
-    "held": Words("导入后未整理（/mem digest held）", "Imported, not digested (/mem digest held)"),
+    "held": Words(
+        "导入的或刷屏的，未整理（/mem digest held）",
+        "Imported or flooded, not digested (/mem digest held)",
+    ),
     "failed": Words("反复整理失败（/mem digest held）", "Kept failing (/mem digest held)"),
     "filtered": Words(
         "被模型的内容审核拒绝，已搁置", "Set aside after a content filter refused them"

@@ -95,6 +95,7 @@ class Review:
             system=self._system,
             prompt=prompt,
             session=self._chat["session"],
+            chat_id=self._chat["id"],
             provider=self._env.settings.dream.provider,
         )
         return parse_object(answer)

@@ -71,6 +71,7 @@ class Learning:
             f"its values in the chat's language.\n{instructions}",
             prompt=prompt,
             session=session,
+            chat_id=chat_id,
             provider=env.settings.style_prompts.learn_provider,
         )
 

@@ -75,7 +75,7 @@ class Lesson:
 
     def _fault(self, kind: str, phrase: str, note: str) -> str:
         letters, parts = bare(phrase), parts_of(phrase)
-        if len(letters) < 2 or (letters.isdigit() if kind == JARGON else not note):
+        if not (phrases.can_be_a_term(letters) if kind == JARGON else len(letters) > 1 and note):
             return "malformed"
         if phrases.is_abusive(phrase):
             return "abusive"
@@ -90,9 +90,10 @@ class Lesson:
         if len(speakers) < needed:
             return "too few members use it"
         most = max(speakers.values())
-        if self._batch.is_group and len(speakers) < 3:
-            return "one member's spam" * (most > SPAM_RATIO * max(speakers.total() - most, 1))
-        return ""
+        lopsided = most > SPAM_RATIO * max(speakers.total() - most, 1)
+        return (
+            "one member's spam" if self._batch.is_group and len(speakers) < 3 and lopsided else ""
+        )
 
     def _was_rejected(self, phrase: str) -> bool:
         rejected = [item for item in self._known if item["review"] == "rejected"]

@@ -10,6 +10,11 @@ from ..core.text.terms import fold
 MAX_PHRASE, MAX_NOTE = 40, 120  # characters
 _MARKUP = regex.compile(r"\[[^\[\]]{0,300}\]|https?://\S+")
 _TOKEN = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]+|\d+|[^\s\p{P}\p{C}\p{M}]")
+MOST_DIGITS = 6
+_ONE_CHARACTER = regex.compile(r"\p{Han}")
+_UNITS = "块元毛个只条张件次岁年月日号天点分秒米斤克度楼路页章集级人名万千"
+_LEADS = "太真很好就要又都也才这那全直接是最超巨挺纯彻底得快必把波了啊哈我你他她们中"
+_TRAILS = "了啦咯啊呀吧呢哦的得中死爆麻哈"
 _GAP = regex.compile(r"\.{2,}|_{2,}")
 # Mentions, links, media tags, phone or account numbers, and the digest's handles for people.
 _PERSONAL = regex.compile(r"(?i)@\w|://|www\.|[\[\]]|\d{7}|(?<![a-z\d])u\d+(?![a-z\d])")
@@ -34,12 +39,33 @@ def parts_of(phrase: str) -> list[str]:
 
 
 def occurs(parts: list[str], spaced_text: str) -> bool:
+    if len(parts) == 1 and parts[0] in spaced_text and (alone := _standing_alone(parts[0])):
+        return bool(alone.search(spaced_text))
     at = 0
     for part in parts:
         if (at := spaced_text.find(part, at)) < 0:
             return False
         at += len(part) - 1
     return bool(parts)
+
+
+@lru_cache(maxsize=8192)
+def _standing_alone(part: str) -> regex.Pattern[str] | None:
+    """For a number or one character, which is slang only by itself: not in 99块, 字典 or 寄快递."""
+    term = part.strip()
+    if term.isdigit():
+        return regex.compile(rf" {term} (?![{_UNITS}] )")
+    if not _ONE_CHARACTER.fullmatch(term):
+        return None
+    leads, trails = rf"(?<!\p{{Han}})|(?<=[{_LEADS}{term}])", rf"(?!\p{{Han}})|[{_TRAILS}{term}]"
+    return regex.compile(rf"(?:{leads}) {term} (?:{trails})| {term} [了啦咯] (?!\p{{Han}})")
+
+
+def can_be_a_term(letters: str) -> bool:
+    """Short numbers and single characters can: 460, 寄."""
+    if letters.isdigit():
+        return len(letters) <= MOST_DIGITS
+    return len(letters) > 1 or bool(_ONE_CHARACTER.fullmatch(letters))
 
 
 @lru_cache(maxsize=8192)

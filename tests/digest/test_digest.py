@@ -8,7 +8,7 @@ import pytest
 
 from modules.core.ports import Persona
 from modules.core.text.tokens import count_tokens
-from tests.support.digest_chats import current, digest, fact, go_quiet
+from tests.support.digest_chats import current, digest, fact, go_quiet, overnight
 from tools.bench import cost
 
 GOOD = json.dumps({"facts": [fact("u1", "likes tea", 1)]})
@@ -30,7 +30,7 @@ def note_every_line(call):
 
 def say_items(chat, count, marked=()):
     for number in range(count):
-        chat.say("lin", "FORBIDDEN words" if number in marked else f"item {number}")
+        chat.say("lin", f"FORBIDDEN {number} words" if number in marked else f"item {number}")
 
 
 async def hang(chat, answer):
@@ -44,7 +44,7 @@ async def hang(chat, answer):
 
     chat.host.model = model
     await chat.app.catch_up()
-    chat.clock.advance(minutes=31)
+    chat.clock.set("2026-03-05 03:00")
     await chat.app.tick()
     await asyncio.wait_for(asked.wait(), 60)
     chat.host.model = lambda call: {}
@@ -60,18 +60,6 @@ async def test_a_full_batch_takes_one_call(chat):
     await chat.settle()
     assert len(digests(chat)) == 1
     assert states(chat) == {"done": 100, "waiting": 30}
-
-
-async def test_three_messages_are_digested_once_the_chat_is_quiet(chat):
-    for count in (2, 1):
-        chat.chatter(count)
-        await chat.settle()
-        await chat.settle(minutes=20)
-    assert not chat.host.calls
-
-    await chat.restart()
-    await chat.settle(minutes=11)
-    assert states(chat) == {"done": 3}
 
 
 async def test_messages_delivered_late_still_wait_for_a_full_batch(chat):
@@ -112,7 +100,7 @@ async def test_instructions_never_vary_and_the_summary_rolls_on(chat):
 
 async def test_long_messages_make_smaller_batches(chat):
     for number in range(40):
-        chat.say("lin", f"{number} " + "很长的话题" * 4000)
+        chat.say("lin", f"第{number}段" + "很长的话题" * 4000)
     await go_quiet(chat)
     assert states(chat) == {"done": 40}
     assert max(count_tokens(call.prompt) for call in digests(chat)) < 6500
@@ -169,7 +157,7 @@ async def test_a_busy_groups_second_day_stays_within_its_cost():
 
 
 async def test_at_the_cap_learning_waits_across_restarts_and_recall_goes_on(chat):
-    await chat.restart(general={"daily_tokens": 4500})
+    await chat.restart(general={"daily_tokens": 4000})
     chat.say("lin", "the spare key is under the flowerpot")
     chat.chatter(199)
     await chat.settle()
@@ -178,7 +166,7 @@ async def test_at_the_cap_learning_waits_across_restarts_and_recall_goes_on(chat
     assert states(chat) == {"done": 100, "waiting": 100}
     assert "flowerpot" in (await chat.ask("bo", "where is the spare key?")).recalled
 
-    await chat.settle(hours=12)
+    await overnight(chat)
     assert states(chat) == {"done": 201}
 
 
@@ -186,6 +174,7 @@ async def test_at_the_cap_learning_waits_across_restarts_and_recall_goes_on(chat
 async def test_an_outage_loses_nothing_and_sets_nothing_aside(chat, error):
     await chat.restart(general={"language": "en"})
     say_items(chat, 20)
+    chat.clock.set("2026-03-05 03:00")
     chat.host.model = lambda call: error
     for _ in range(90):
         await chat.settle(minutes=1)
@@ -285,7 +274,7 @@ async def test_a_rejected_message_is_filtered_and_the_rest_learned(chat, refusal
 
     assert sorted(map(int, seen)) == sorted(set(range(100)) - marked)
     assert states(chat) == {"done": 100 - len(marked), "filtered": len(marked)}
-    assert len(digests(chat)) <= 20 * len(marked)
+    assert len(digests(chat)) <= 10 * len(marked)
     assert "FORBIDDEN" not in (await chat.ask("bo", "who said forbidden words?")).block
 
 
@@ -306,8 +295,7 @@ async def test_a_chat_that_is_all_rejected_costs_a_bounded_search(chat):
 async def test_an_unexplained_failure_does_not_block_the_queue_and_can_be_retried(chat):
     say_items(chat, 16, {5})
     chat.host.model = lambda c: RuntimeError("400") if "FORBID" in c.prompt else note_every_line(c)
-    for _ in range(4):
-        await go_quiet(chat)
+    await overnight(chat)
     assert states(chat) == {"done": 15, "failed": 1} and len(current(chat)) == 15
 
     chat.host.model = note_every_line

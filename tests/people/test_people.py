@@ -1,8 +1,10 @@
 """Profiles, impressions and favourability: how they are learned, and where they show."""
 
+import pytest
+
 from modules.core.ports import Persona
 from modules.core.text.tokens import count_tokens
-from tests.support.digest_chats import digest, field, go_quiet
+from tests.support.digest_chats import digest, field, go_quiet, overnight
 
 VIEW = {
     "about": "u1",
@@ -156,9 +158,34 @@ async def test_an_impression_takes_five_exchanges_even_across_batches(chat):
 async def test_favour_moves_by_at_most_twenty_within_its_range(chat):
     values = []
     for change in (-5, 999, 20, 20, 20, 15, 20, -999):
+        chat.clock.advance(days=1)
         await impress(chat, "lin", VIEW | {"favour": change})
         values += chat.sql("SELECT value FROM favour")[0]
     assert values == [0, 20, 40, 60, 80, 95, 100, 80]
+
+
+@pytest.mark.parametrize(("lines", "most"), [(["在吗", "哈哈"], 20), (None, 20), (["哈哈"], 0)])
+async def test_favour_cannot_be_farmed_in_an_afternoon(chat, lines, most):
+    chat.host.model = lambda call: {"impressions": [VIEW | {"favour": 20}]}
+    for number in range(120):
+        await chat.ask(
+            "lin", lines[number % len(lines)] if lines else f"第{number}个笑话", "嗯", group=""
+        )
+        if number % 5 == 4:
+            await chat.settle(minutes=5)
+    await overnight(chat)
+    ((favour,),) = chat.sql("SELECT value FROM favour")
+    assert favour <= most and (lines or favour == most)
+
+
+async def test_impressions_come_further_apart_within_a_day_and_afresh_on_the_next(chat):
+    async def revisions(exchanges):
+        await impress(chat, "lin", exchanges=exchanges)
+        return chat.sql("SELECT revisions FROM impression")[0][0]
+
+    assert [await revisions(count) for count in (5, 5, 5, 15, 5)] == [0, 0, 1, 1, 2]
+    chat.clock.advance(days=1)
+    assert await revisions(5) == 3
 
 
 async def test_only_fixed_words_follow_a_person_out_of_a_group(chat):

@@ -52,8 +52,8 @@ async def test_an_insult_that_one_member_repeats_fifty_times_is_not_learned(chat
         "大佬 = u1的外号",
         "打广告 → 加我13800001111",
         "看图 → [图片]",
-        "草 = 好笑",
-        "666 = 厉害",
+        "x = 未知数",
+        "20260304 = 日期",
         " → 没有情境",
     ],
 )
@@ -91,7 +91,11 @@ async def test_wrong_types_cost_only_their_own_items(chat):
 async def test_variants_merge_and_uses_are_counted_without_rewarding_spam(chat):
     await teach(chat, THANKS)
     script(chat, digest=proposing("无语 → 我真的会谢了"))
-    await digest(chat, ["lin: 我真的会谢了"] * 9 + ["bo: 我真的会谢了", "mei: 我真的会谢了"])
+    await digest(
+        chat,
+        [f"lin: 第{n}回，我真的会谢了" for n in range(9)]
+        + ["bo: 我真的会谢了", "mei: 我真的会谢了"],
+    )
     assert chat.sql("SELECT style, count FROM expression") == [("我真的会谢", 3 + 3 + 1 + 1)]
     assert "Known expression: 我真的会谢" in calls(chat, "digest")[-1].prompt
 
@@ -205,3 +209,25 @@ def test_a_pattern_is_found_whatever_fills_its_gap_or_surrounds_it():
         parts = phrases.parts_of(f"{head}{chance.choice(['…', '……', '...', '__'])}{tail}")
         assert phrases.occurs(parts, phrases.spaced(f"{around}，{head}{gap}{tail}！"))
         assert not phrases.occurs(parts, phrases.spaced(head))
+
+
+async def test_numbers_and_single_characters_are_learned_where_they_stand_alone(chat):
+    terms = ("460 = 网络延迟高", "99 = 长长久久", "寄 = 完蛋了", "典 = 太经典了，带讽刺")
+    script(chat, digest=proposing(*terms, "绷 = 忍住不笑", "520 = 我爱你"))
+    await digest(chat, [
+        "lin: 又460了", "bo: 我这边也 460", "mei: 460",
+        "lin: 祝你们99", "bo: 99！", "mei: 9999 不对，99",
+        "lin: 这把寄了", "bo: 寄", "mei: 直接寄",
+        "lin: 太典了", "bo: 典中典", "mei: 典",
+        "lin: 买卷绷带", "bo: 神经紧绷着", "mei: 绷带在抽屉",
+        "lin: 一共520块", "bo: 520元？", "mei: 对，520块",
+    ])  # fmt: skip
+    assert learned(chat) == {"460", "99", "寄", "典"}
+
+    for text, meant in (
+        ("这波寄了", True),
+        ("帮我寄快递", False),
+        ("查字典", False),
+        ("只要99块", False),
+    ):
+        assert ("What these terms mean" in (await chat.ask("lin", text)).style) == meant

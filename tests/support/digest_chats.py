@@ -4,7 +4,11 @@ A line is `name: text`, or `id=name: text`. `name>: text | reply` addresses the 
 the clock, and `=json` digests what came before with that answer.
 """
 
+from contextlib import suppress
 from pathlib import Path
+
+from modules.core.language import Refusal
+from modules.core.models.gateway import ModelError
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "digest"
 
@@ -32,9 +36,26 @@ async def digest(chat, answer, **fields):
 
 
 async def go_quiet(chat):
-    """Let the chat fall idle, and the digest run."""
+    """Let half an hour pass, and have every chat digested without waiting for the night."""
     await chat.settle()
     await chat.settle(minutes=31)
+    for (chat_id,) in chat.sql("SELECT DISTINCT chat_id FROM message WHERE digest = 'waiting'"):
+        with suppress(Refusal, ModelError):
+            while await chat.app.parts.digest.run_now(chat_id):
+                pass
+    await chat.settle()
+
+
+async def overnight(chat):
+    """Let the clock run, an hour at a time, until six the next morning."""
+    await chat.settle()
+    await chat.settle(hours=1)
+    while chat.clock.local().hour != 6:
+        await chat.settle(hours=1)
+
+
+def episode(lines, text, **more):
+    return {"lines": lines, "text": text, **more}
 
 
 def fact(about, text, *lines, **more):

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from tests.support.digest_chats import go_quiet
+
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "style"
 
 
@@ -49,8 +51,7 @@ async def digest(chat, lines, **where):
             chat.say(speaker, text, **where)
     for number in range(30 - len(lines)):
         chat.say("bo" if where.get("group") == "" else "filler", f"zzz {number}", **where)
-    await chat.settle()
-    await chat.settle(minutes=31)
+    await go_quiet(chat)
 
 
 async def teach(chat, *items, check=None, **where):

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from ..text.quoting import storable
@@ -13,11 +14,14 @@ from .gateway import ModelError
 type Json = dict[str, Any]
 
 MAX_CHARACTERS = 100_000
-MAX_ATTEMPTS = 50
+MAX_ATTEMPTS = 100
+REFUSAL_OPENING = 200  # characters
 MOST_CUES, CUE_CHARACTERS = 20, 24
 _REASONING = re.compile(r"<(think|thinking|reasoning|thought)>", re.IGNORECASE)
 _REASONING_END = re.compile(r"</(think|thinking|reasoning|thought)>", re.IGNORECASE)
 _OBJECT_START = re.compile(r'\{\s*["}]')
+_LIST_START = re.compile(r"\[\s*$")
+_EMPTY_LIST = re.compile(r"(```\w*)?\s*\[\s*\]\s*(```)?")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{},]|[^"\[\]{},]+', re.DOTALL)
 _CUE_BREAK = re.compile(r"[\s,，、;；/|<>\[\]]+")
 # A model speaking of itself, from the first word on. Chats are full of the same words elsewhere.
@@ -80,6 +84,45 @@ def without_reasoning(answer: str) -> str:
 
 def parse_object(answer: str) -> Json:
     """The answer's largest object. Of a truncated one, the items that were complete."""
+    return max(_objects(answer), key=lambda candidate: candidate[0])[1]
+
+
+def parse_sections(answer: str, shapes: Mapping[str, set[str] | None]) -> Json:
+    """An object with the keys of `shapes`, even if the model wrapped it or gave only its items.
+
+    A stray item belongs under the first key whose shape it has.
+    """
+    text = without_reasoning(answer)
+    if _EMPTY_LIST.fullmatch(text):
+        return {}
+    found, is_list = _objects(answer), bool(_LIST_START.search(text.partition("{")[0]))
+    if not is_list:
+        found.sort(key=lambda candidate: -candidate[0])
+        if whole := next((one for _, one in found if one.keys() & shapes.keys()), None):
+            return whole
+    sections: Json = {}
+    strays: list[object] = [one for _, one in found]
+    for stray in strays:  # grows as wrappers are opened
+        if isinstance(stray, list):
+            strays += stray
+        elif not isinstance(stray, dict):
+            continue
+        elif key := next((k for k, shape in shapes.items() if shape and shape <= stray.keys()), ""):
+            sections.setdefault(key, []).append(stray)
+        elif known := stray.keys() & shapes.keys():
+            for key in known:
+                sections.setdefault(key, []).extend(as_list(stray[key]))
+        else:
+            strays += stray.values()
+    if not sections and _declines(text):
+        raise Declined("the model declined to answer")
+    if not sections and is_list and any(one for _, one in found):
+        raise BadAnswer("the model's answer was a list of items of no known kind")
+    return sections
+
+
+def _objects(answer: str) -> list[tuple[int, Json]]:
+    """The outermost objects, each after its length."""
     text = without_reasoning(answer)[:MAX_CHARACTERS]
     found: list[tuple[int, Json]] = []
     position = 0
@@ -93,10 +136,18 @@ def parse_object(answer: str) -> Json:
         except (ValueError, RecursionError):
             continue
     if not found:
-        if _REFUSAL.search(text) or _DECLINING.search(simplified(text)):
+        if _declines(text):
             raise Declined("the model declined to answer")
         raise BadAnswer("the model's answer held no JSON object")
-    return max(found, key=lambda candidate: candidate[0])[1]
+    return found
+
+
+def _declines(text: str) -> bool:
+    """A broken answer may quote such words from the chat, and is no refusal."""
+    text = simplified(text)
+    if '"lines"' in text:
+        return False
+    return bool(_REFUSAL.search(text) or _DECLINING.search(text[:REFUSAL_OPENING]))
 
 
 def _balanced(text: str) -> tuple[str, int]:

@@ -19,12 +19,23 @@ from ..text.quoting import storable
 from ..text.tokens import count_tokens
 
 SQL = Queries("spending")
-# How providers word a refusal by their content filter.
+# How providers word a refusal by their content filter. A word such as "sensitive" is not enough.
 _FILTERED = re.compile(
-    r"content.?(filter|policy|management|exists.risk|moderation)|data.?inspection|inappropriate"
-    r"|sensitive|safety|prohibited|high risk|敏感|不安全|违规|内容安全|审核",
+    r"content.?(filter|policy|management|exists.risk|moderation|blocked)|data.?inspection"
+    r"|(inappropriate|prohibited|unsafe|(?<!case.)(?<!in)sensitive).?(content|word|information|text|input)"
+    r"|(input|output|prompt|text).?(new.)?sensitive|considered high risk|flagged"
+    r"|safety (checks?|system|filters?|settings|polic|reasons)|(finish|block).?reason\W+(\w+\.)?(safety|spii|blocklist)"
+    r"|violat\w+ .{0,40}polic|stop.?reason\W+refusal|recitation"
+    r"|敏感(内容|词|信息)|(不安全|违规|不当|不合规)的?(或敏感)?(内容|信息)|内容(安全|审核|违规|不合规)|审核(不|未)通过",
     re.IGNORECASE,
 )
+_TOO_MUCH = re.compile(
+    r"timed? ?out|\b(413|504|524)\b|deadline.exceeded|context.(length|window)|too (long|large)"
+    r"|maximum.{0,30}tokens|超时|超[出过长].{0,10}(长度|上下文)",
+    re.IGNORECASE,
+)
+# A chat that has spent the first share of the cap stops at the second, which leaves the rest to others.
+HEAVY_SHARE, HEAVY_LIMIT = 0.2, 0.8
 
 
 class ModelError(Exception):
@@ -33,6 +44,10 @@ class ModelError(Exception):
 
 class Filtered(ModelError):
     """The provider rejected the text itself, so the same call will fail again."""
+
+
+class TooMuch(ModelError):
+    """No answer came in time, or the prompt was too long. A smaller one may work."""
 
 
 class OverBudget(ModelError):
@@ -53,19 +68,24 @@ class Models:
         system: str,
         prompt: str,
         session: str,
+        chat_id: int | None = None,
         provider: str = "",
         images: Sequence[str] = (),
         seconds: float | None = None,
     ) -> str:
-        """Ask `provider`, or else Amber's general one, or else the session's own model."""
+        """Ask `provider`, or else Amber's general one, or else the session's own model.
+
+        The call counts towards the share of the chat `chat_id`.
+        """
         general = self._settings().general
         system, prompt = (
             system.replace(IMPRESSION, ""),
             secrets.masked(prompt.replace(IMPRESSION, ""), shared=True),
         )
         estimate = await asyncio.to_thread(count_tokens, system + prompt)
-        await self.check_budget(estimate)
-        with self._spending(purpose, estimate) as spent:
+        heavy = chat_id and await self._is_heavy(chat_id)
+        await self.check_budget(estimate, HEAVY_LIMIT if heavy else 1)
+        with self._spending(purpose, estimate, chat_id) as spent:
             call = self._host.generate(
                 provider or general.provider, session, system, prompt, images
             )
@@ -101,15 +121,25 @@ class Models:
             if spent + self._in_flight + tokens > cap * share:
                 raise OverBudget(f"the daily cap of {cap} tokens is reached")
 
+    async def _is_heavy(self, chat_id: int) -> bool:
+        if not (cap := self._settings().general.daily_tokens):
+            return False
+        await self._db.flush()
+        spent = await self._db.run(partial(SQL.of_chat.value, chat=chat_id, day=self._clock.day()))
+        return bool(spent and spent > cap * HEAVY_SHARE)
+
     @contextmanager
-    def _spending(self, purpose: str, estimate: int) -> Iterator[dict[str, int]]:
+    def _spending(
+        self, purpose: str, estimate: int, chat_id: int | None = None
+    ) -> Iterator[dict[str, int]]:
         spent = {"input": estimate, "output": 0, "failed": 1}
         self._in_flight += estimate
         try:
             yield spent
         finally:
             self._in_flight -= estimate
-            self._db.later(SQL.record.run, day=self._clock.day(), purpose=purpose, **spent)
+            day = self._clock.day()
+            self._db.later(SQL.record.run, day=day, purpose=purpose, chat=chat_id, **spent)
 
 
 async def _within[T](call: Awaitable[T], seconds: float, spent: dict[str, int]) -> T:
@@ -117,8 +147,12 @@ async def _within[T](call: Awaitable[T], seconds: float, spent: dict[str, int]) 
         async with asyncio.timeout(seconds):
             return await call
     except TimeoutError:
-        raise ModelError(f"no answer within {seconds:g} s") from None
+        raise TooMuch(f"no answer within {seconds:g} s") from None
     except Exception as error:  # each provider's library has its own kinds
         spent["input"] = 0  # a call that is turned down is not billed; one that times out may be
-        kind = Filtered if _FILTERED.search(str(error)) else ModelError
-        raise kind(f"{type(error).__name__}: {error}") from error
+        cause = f"{type(error).__name__}: {error}"
+        if _FILTERED.search(cause):
+            raise Filtered(cause) from error
+        if _TOO_MUCH.search(cause) and "connect" not in cause.lower():
+            raise TooMuch(cause) from error
+        raise ModelError(cause) from error

@@ -33,12 +33,17 @@ class Digest:
     )
     idle_minutes: int = option(
         30,
-        "安静多少分钟后整理剩下的消息",
+        "安静多少分钟后整理不满一批的消息",
         "Quiet minutes before a smaller batch",
+        (
+            "攒到半批，或者有人说了带日期的安排、对机器人提了要求时才会。其余的留到夜里，期间照样能回忆。",
+            "For half a batch, or one with a dated plan or a wish. "
+            "Fewer lines wait for the night, and are recalled meanwhile.",
+        ),
         within=(1, 10_080),
     )
     facts: bool = option(True, "提取事实、约定和事件", "Learn facts, plans and events")
-    summaries: bool = option(True, "为每段聊天写摘要", "Summarise each batch")
+    summaries: bool = option(True, "为每个话题写摘要", "Summarise each topic")
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,15 @@ class People:
         ),
     )
     impression_exchanges: int = option(
-        5, "对话几次后更新印象", "Exchanges between impressions", within=(1, 100)
+        5,
+        "对话几次后形成印象",
+        "Exchanges before an impression",
+        (
+            "之后每天聊够这么多次会更新一次；同一天再更新，需要的次数逐次加倍，最多 8 倍。",
+            "After the first, as many bring one a day. "
+            "Further ones on the same day take 2, 4 and then 8 times as many.",
+        ),
+        within=(1, 100),
     )
     impression_history: int = option(
         20, "更新印象时最多回看几次对话", "Most exchanges read for an impression", within=(1, 100)

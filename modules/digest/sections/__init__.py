@@ -10,6 +10,22 @@ from .graph import GraphSection
 from .impressions import ImpressionsSection
 from .profiles import PortraitsSection, ProfilesSection
 
+# The answer's keys, each with the keys by which an item that has strayed from it is known.
+SHAPES = {
+    "impressions": {"about", "favour"},
+    "profiles": {"field", "value"},
+    "aliases": {"about", "name"},
+    "facts": {"about", "text"},
+    "episodes": {"text", "lines"},
+    "links": {"from", "to"},
+    "expressions": {"style"},
+    "jargon": {"term"},
+    "ends": None,
+    "confirms": None,
+    "portraits": None,
+    "summary": None,
+}
+
 
 def all_sections(env: Env, style: Learning) -> list[Section]:
     """Links and profile values follow the facts, of which they are part."""

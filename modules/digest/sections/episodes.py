@@ -59,7 +59,7 @@ class EpisodesSection:
     def _add(self, db: Db, batch: Batch, names: Names, item: Json, cited: list[Line]) -> bool:
         text = statement(batch, names, item.get("text"), 2 * facts.MAX_CHARACTERS, reported=True)
         mentioned = handled(batch, item.get("text"))
-        lines = [line for line in cited if line.person_id in mentioned or not _is_noise(line)]
+        lines = [line for line in cited if line.person_id in mentioned or not is_noise(line.text)]
         if not (text and any(line.person_id for line in lines)):
             return False
         lines += _drawn_on(batch, names, text, lines)
@@ -99,10 +99,9 @@ def _given(answer: Json) -> list[Json]:
     return [item if isinstance(item, dict) else {"text": item} for item in given]
 
 
-def _is_noise(line: Line) -> bool:
-    """A range of lines sweeps up laughter, whose senders took no part in the talk."""
-    text = without_blanks(line.text)
-    return bool(_NOISE.fullmatch(text))
+def is_noise(text: str) -> bool:
+    """Laughter and the like, which a range of lines sweeps up. Its sender took no part in the talk."""
+    return bool(_NOISE.fullmatch(without_blanks(text)))
 
 
 def _drawn_on(batch: Batch, names: Names, text: str, cited: list[Line]) -> list[Line]:

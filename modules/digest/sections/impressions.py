@@ -8,9 +8,11 @@ from ...core.models.batch import Batch
 from ...core.models.evidence import statement
 from ...core.names import Names
 from ...core.text.quoting import quote
+from ...core.text.terms import terms
 from ...core.text.tokens import clip_tokens, fit
 from ...people import vocabulary
 from ...people.standing import SQL, standing
+from .episodes import is_noise
 
 INSTRUCTIONS = f"""\
 "impressions":[{{"about":"u1","relationship":"","traits":[""],"text":"","favour":0}}] for those \
@@ -20,6 +22,9 @@ favour: change in liking, -20 to 20; ordinary talk is 3."""
 
 MOST_PEOPLE = 5  # in one batch; the others stay due
 MOST_CHANGE = 20
+DAILY_GAIN = 20  # so that closeness takes days
+GAIN_A_REMARK = 4  # at most, for each different thing that they said
+MOST_DOUBLINGS = 3  # of the exchanges between impressions
 PERSONA_TOKENS = 120  # its opening is enough to catch the voice
 EARLIER_TOKENS = 600  # of exchanges from before the batch, shared among the people
 
@@ -64,17 +69,29 @@ class ImpressionsSection:
         settings = self._env.settings.people
         if not (settings.impresses(batch.persona) or settings.favour):
             return {}
-        least, most = settings.impression_exchanges, settings.impression_history
-        until = max((line.sent_at for line in batch.lines.values()), default=0)
+        most = settings.impression_history
         due: dict[int, list[Row]] = {}
         for person in dict.fromkeys(line.person_id for line in batch.lines.values() if line.to_bot):
             if person and person in batch.people.values() and len(due) < MOST_PEOPLE:
+                least = self._exchanges_needed(db, batch, person)
                 rows = SQL.exchanges.rows(
-                    db, chat=batch.chat_id, person=person, until=until, limit=max(least, most)
+                    db,
+                    chat=batch.chat_id,
+                    person=person,
+                    until=batch.ended_at,
+                    limit=max(least, most),
                 )
                 if len(rows) >= least:
                     due[person] = rows[:most]
         return due
+
+    def _exchanges_needed(self, db: Db, batch: Batch, person: int) -> int:
+        """Twice as many each time, unless the last impression is from another day."""
+        least, clock = self._env.settings.people.impression_exchanges, self._env.clock
+        last = SQL.last_impression.row(db, chat=batch.chat_id, person=person)
+        if not last or clock.day(last["said_at"]) != clock.day(batch.ended_at):
+            return least
+        return int(least * 2 ** min(last["revisions"] + 1, MOST_DOUBLINGS))
 
     def _store(
         self, db: Db, batch: Batch, names: Names, person: int, exchanges: list[Row], item: Json
@@ -96,9 +113,27 @@ class ImpressionsSection:
         )
         cite(db, "impression", row_id, [row["id"] for row in exchanges])
         if settings.favour:
-            value = min(max((standing(db, person).favour or 0) + change, 0), 100)
-            SQL.set_favour.run(db, value=value, now=self._env.clock.now(), **key)
+            self._move_favour(db, key, change, exchanges)
         return True
+
+    def _move_favour(self, db: Db, key: Row, change: int, exchanges: list[Row]) -> None:
+        """The day is that of the talk, which may be digested after midnight."""
+        clock, at = self._env.clock, exchanges[0]["sent_at"]
+        last = SQL.last_favour.row(db, person=key["person"]) or {
+            "value": 0,
+            "changed_at": 0,
+            "gained": 0,
+        }
+        gained = last["gained"] if clock.day(last["changed_at"]) >= clock.day(at) else 0
+        remarks = {tuple(terms(row["text"])) for row in exchanges if not is_noise(row["text"])}
+        change = min(change, DAILY_GAIN - gained, GAIN_A_REMARK * len(remarks))
+        SQL.move_favour.run(
+            db,
+            **key,
+            value=min(max(last["value"] + change, 0), 100),
+            at=max(at, last["changed_at"] + 1),
+            gained=gained + max(change, 0),
+        )
 
 
 def _short(text: object, tokens: int) -> str:
