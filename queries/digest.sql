@@ -146,6 +146,12 @@ SELECT * FROM (
 UPDATE message SET digest = 'held' WHERE chat_id = :chat AND digest = 'failed' AND digest <> 'done';
 
 -- name: episodes_before
-SELECT text FROM visible_memory
+SELECT id, text FROM visible_memory
 WHERE chat_id = :chat AND said_at BETWEEN :at - 86400 AND :at AND kind = 'summary'
 ORDER BY said_at DESC, id DESC LIMIT 2;
+
+-- name: any_gone
+-- Whether any of these memories and messages has been deleted or withheld.
+SELECT 1 FROM json_each(:memories) i WHERE NOT EXISTS (SELECT 1 FROM visible_memory WHERE id = i.value)
+UNION ALL
+SELECT 1 FROM json_each(:messages) i WHERE NOT EXISTS (SELECT 1 FROM visible_message WHERE id = i.value);

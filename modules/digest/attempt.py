@@ -143,6 +143,7 @@ class Attempt:
         if (
             request.as_lines(request.read_lines(db, self._source, ids)) != batch.lines
             or SQL.willing.column(db, chat=batch.chat_id, people=people) != people
+            or SQL.any_gone.value(db, memories=batch.shown_memories, messages=batch.shown_messages)
             or not ids
         ):
             # Any part of the answer may repeat what was erased. The rest is asked about again.

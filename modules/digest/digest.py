@@ -10,7 +10,7 @@ from functools import partial
 
 from ..core import jobs, relearning
 from ..core.chats import Logged, get_chat
-from ..core.clock import HOUR, MINUTE
+from ..core.clock import DAY, HOUR, MINUTE
 from ..core.db.queries import Db, Row
 from ..core.env import Env
 from ..core.language import Refusal
@@ -52,9 +52,9 @@ class Digest:
         self._env, self._sections = env, sections
         self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._delivered_late: dict[int, int] = {}  # when an old line last arrived, by chat
-        env.jobs.register(JOB, self._run)
+        env.jobs.register(JOB, self._run, longest_wait=2 * DAY)
         env.jobs.register(HISTORY_JOB, self._run_history)
-        env.jobs.register(relearning.JOB, self._run_repairs)
+        env.jobs.register(relearning.JOB, self._run_repairs, longest_wait=2 * DAY)
 
     @property
     def enabled(self) -> bool:

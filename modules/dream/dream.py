@@ -38,7 +38,7 @@ class Dream:
     def __init__(self, env: Env) -> None:
         self._env = env
         self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
-        env.jobs.register(JOB, self._run)
+        env.jobs.register(JOB, self._run, longest_wait=2 * DAY)
 
     def resume(self, db: Db) -> None:
         """A night that is overdue stays due."""

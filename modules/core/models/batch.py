@@ -33,6 +33,9 @@ class Batch:
     people: dict[str, int]  # person ids, by the handle that the model uses
     tally: Counter[str] = field(default_factory=Counter)  # items kept by section, and "dropped"
     voice: str = ""  # the persona's prompt, if known
+    # The ids of what was shown beside the lines, any of which the answer may repeat.
+    shown_memories: set[int] = field(default_factory=set)
+    shown_messages: set[int] = field(default_factory=set)
     # The answer's facts that were stored, each with its memory's id.
     stated: list[tuple[Json, int]] = field(default_factory=list)
 

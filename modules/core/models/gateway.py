@@ -12,7 +12,7 @@ from functools import partial
 from ..clock import Clock
 from ..db.database import Database
 from ..db.queries import Queries, Row
-from ..ports import IMPRESSION, Host
+from ..ports import IMPRESSION, Host, Refused
 from ..settings import Settings
 from ..text import secrets
 from ..text.quoting import storable
@@ -151,7 +151,7 @@ async def _within[T](call: Awaitable[T], seconds: float, spent: dict[str, int]) 
     except Exception as error:  # each provider's library has its own kinds
         spent["input"] = 0  # a call that is turned down is not billed; one that times out may be
         cause = f"{type(error).__name__}: {error}"
-        if _FILTERED.search(cause):
+        if isinstance(error, Refused) or _FILTERED.search(cause):
             raise Filtered(cause) from error
         if _TOO_MUCH.search(cause) and "connect" not in cause.lower():
             raise TooMuch(cause) from error

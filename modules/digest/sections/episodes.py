@@ -44,8 +44,9 @@ class EpisodesSection:
         return INSTRUCTIONS if self._env.settings.digest.summaries else ""
 
     def context(self, db: Db, batch: Batch) -> str:
-        latest = SQL.episodes_before.column(db, chat=batch.chat_id, at=batch.began_at)
-        gists = fit([clip_tokens(quote(str(text)), 100) for text in latest], EARLIER_TOKENS)
+        latest = SQL.episodes_before.tuples(db, chat=batch.chat_id, at=batch.began_at)
+        gists = fit([clip_tokens(quote(str(text)), 100) for _, text in latest], EARLIER_TOKENS)
+        batch.shown_memories.update(memory for memory, _ in latest)
         return f"<earlier>{' '.join(reversed(gists))}</earlier>" if gists else ""
 
     def apply(self, db: Db, batch: Batch, answer: Json) -> None:

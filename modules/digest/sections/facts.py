@@ -15,7 +15,6 @@ from ...core.text import relatives
 from ...core.text.media import own_words
 from ...core.text.tokens import count_tokens
 from ...core.text.topics import all_topics, main_topics
-from ...core.text.vital import is_vital
 from ...memory import facts, wishes
 from ...memory.facts import SQL, Fact
 from . import notes
@@ -151,7 +150,7 @@ class _Reader:
         ):
             return False
         if subject in (None, fact.speaker_id):
-            vital = bool(subject) and (item.get("vital") is True or is_vital(text))
+            vital = bool(subject) and item.get("vital") is True
             fact = replace(fact, vital=vital, lasting=item.get("lasting") is True)
         else:
             fact = replace(fact, confidence=min(fact.confidence, facts.HEARSAY))

@@ -47,6 +47,7 @@ class ImpressionsSection:
         for person, exchanges in due.items():
             handle, so_far = batch.handle(person), standing(db, person).describe()
             lines.append(f"{handle}, so far: {so_far or 'nothing'}")
+            batch.shown_messages.update(row["id"] for row in exchanges)
             earlier = [
                 f"- said earlier: {_short(row['text'], 50)} | bot: {_short(row['answer'], 15)}"
                 for row in exchanges

@@ -43,8 +43,9 @@ def shown(db: Db, batch: Batch) -> str:
             cues = set(topic_terms(str(row["cues"])))
             cued = len(cues & own) / (len(cues) + 3)
             ranked.append((shared + cued + HEAD_START.get(row["kind"], 0), row["id"], row))
-    best = [_note(batch, row) for *_, row in heapq.nlargest(MOST_NOTES, ranked)]
-    notes = fit(best, GROUP_TOKENS if batch.is_group else PRIVATE_TOKENS)
+    ids = {_note(batch, row): row["id"] for *_, row in heapq.nlargest(MOST_NOTES, ranked)}
+    notes = fit(list(ids), GROUP_TOKENS if batch.is_group else PRIVATE_TOKENS)
+    batch.shown_memories.update(ids[note] for note in notes)
     return "\n".join(["<notes>", *notes, "</notes>"]) if notes else ""
 
 
