@@ -151,6 +151,7 @@ class Images:
                     "用中文描述这张图片，不超过 80 字。", "Caption this in up to 40 words."
                 ),
                 session="",
+                chat_id=viewer.chat_id,
                 provider=settings.provider,
                 images=[picture.reference],
             )

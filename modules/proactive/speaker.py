@@ -119,6 +119,7 @@ class Speaker:
                 system=CHECK_IN_INSTRUCTIONS if scene.private else INSTRUCTIONS,
                 prompt=prompt,
                 session=place.chat["session"],
+                chat_id=place.chat["id"],
                 provider=settings.proactive.provider,
                 seconds=min(DEADLINE, settings.general.model_timeout),
             )

@@ -59,7 +59,12 @@ class Review:
             prompt = templates.render(env.settings, "check", items=text)
             try:
                 answer = await env.models.ask(
-                    CHECK, system=CHECK_FORMAT, prompt=prompt, session=session, provider=provider
+                    CHECK,
+                    system=CHECK_FORMAT,
+                    prompt=prompt,
+                    session=session,
+                    chat_id=chat_id,
+                    provider=provider,
                 )
                 await env.db.write(viewer, _judge, items, parse_object(answer), env.clock.now())
             except OverBudget:

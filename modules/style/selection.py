@@ -67,7 +67,11 @@ def explain(db: Db, env: Env, chat_id: int, text: str) -> list[str]:
     rows = SQL.usable_jargon.rows(
         db, chat=chat_id, text=fold(text[:JARGON_CHARACTERS]), approved_only=only
     )
-    used = [row for row in _unvetoed(db, chat_id, rows) if phrases.spaced(row["phrase"]) in spaced]
+    used = [
+        row
+        for row in _unvetoed(db, chat_id, rows)
+        if phrases.occurs([phrases.spaced(row["phrase"])], spaced)
+    ]
     return [store.describe(row | {"kind": JARGON}) for row in used[:MOST]]
 
 
@@ -96,6 +100,7 @@ async def pick(env: Env, caller: Caller) -> list[int] | None:
                 system=SELECTION_FORMAT,
                 prompt=prompt,
                 session=caller.message.session,
+                chat_id=caller.chat_id,
                 provider=models.selection_provider,
                 seconds=models.selection_seconds,
             )

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.support.digest_chats import current, digest, fact, field
+from tests.support.digest_chats import current, digest, fact, field, go_quiet
 from tests.support.life import known, lives_in_wuhan, profile, tool, withheld
 from tools.fake_chat import ADMIN
 
@@ -21,8 +21,7 @@ async def takes_sertraline(chat, *, digested=True):
             "profiles": [field("u1", "用药", "舍曲林", 3)],
             "episodes": [{"lines": "1-4", "text": "阿林说起橘猫，和在吃舍曲林。"}],
         }
-        await chat.settle()
-        await chat.settle(hours=1)
+        await go_quiet(chat)
         chat.host.model = lambda call: {}
         assert "在吃舍曲林" in current(chat)
 

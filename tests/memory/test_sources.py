@@ -72,7 +72,7 @@ async def test_a_shared_fact_goes_with_either_source_and_is_learned_from_the_oth
     assert chat.sql("SELECT DISTINCT digest FROM message") == [("done",)]
 
 
-async def test_retracting_costs_a_bounded_number_of_calls_a_night(chat):
+async def test_many_retractions_are_mended_together_that_night(chat):
     await chat.restart(digest={"batch_messages": 20})
     lines = []
     for number in range(5):
@@ -82,7 +82,7 @@ async def test_retracting_costs_a_bounded_number_of_calls_a_night(chat):
         await digest(chat, {"summary": f"lin read chapter {number}."})
     for line in lines:
         await retract(chat, line)
-    assert [len(await night(chat, {})) for _ in range(3)] == [2, 2, 0]
+    assert [len(await night(chat, {})) for _ in range(3)] == [4, 0, 0]
 
 
 async def test_a_retraction_takes_the_impressions_words_and_leaves_the_relationship(chat):
@@ -100,7 +100,7 @@ async def test_a_retraction_takes_the_impressions_words_and_leaves_the_relations
 
 async def test_a_term_stays_until_the_last_of_its_users_clears_their_lines(chat):
     for number in range(30):
-        chat.say("abc"[number % 3], f"今天又要开荒 {number}")
+        chat.say("abc"[number % 3], f"第{number}天开荒")
     await digest(chat, {"jargon": [{"term": "开荒", "meaning": "打新副本"}]})
     for user in "abc":
         assert chat.sql("SELECT term FROM jargon") == [("开荒",)]
@@ -224,7 +224,7 @@ async def test_a_profile_gives_nobody_rank_and_is_marked_as_their_word(chat):
 
 async def test_a_model_that_never_gives_json_is_not_sent_the_batch_for_ever(chat):
     chat.host.model = lambda call: "Sure, here is a summary."
-    chat.say("lin", "I keep bees")
+    chat.say("lin", "I keep bees, and collect the honey tomorrow")
     for _ in range(12):
         await chat.settle(minutes=31)
     assert sum("bees" in call.prompt for call in chat.host.calls) == 3

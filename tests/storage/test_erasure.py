@@ -161,7 +161,7 @@ async def test_a_digest_in_flight_cannot_bring_anything_back(chat, text, kept):
     chat.say("lin", "I keep a quokka at home")
     chat.say("bo", "good for you")
     await chat.app.catch_up()
-    settling = asyncio.create_task(chat.settle(hours=2))
+    settling = asyncio.create_task(chat.settle(days=1))
     await asked.wait()
     await chat.command("lin", text)
     release.set()

@@ -71,7 +71,7 @@ async def ingest(chat: FakeChat) -> None:
 
 async def digest(chat: FakeChat) -> None:
     chat.host.model = lambda call: {"summary": f"They went through lines, {uuid.uuid4().hex}"}
-    await chat.settle(hours=2)
+    await chat.settle(days=1)
 
 
 async def remember(chat: FakeChat) -> None:

@@ -90,7 +90,7 @@ async def time_interfaces(chat: FakeChat, questions: list[str]) -> Times:
     message = chat.say("1", "我喜欢拍照", group="1")
     for tool in tools.ALL:
         times[tool.name] = await timed(chat.tool(message, tool.name, **ARGUMENTS))
-    times["digest"] = await timed(chat.settle(minutes=31))
+    times["digest"] = await timed(chat.command(ADMIN, "/mem digest", group="1"))
     return times
 
 
