@@ -319,7 +319,8 @@ CREATE TABLE memory (
     recalled_at INTEGER,                   -- when a reply was last given it
     recalls     INTEGER NOT NULL DEFAULT 0,
     -- The dream's stages that are done with it, summed: 1 merging, 2 dates, 4 contradictions,
-    -- 8 patterns, 16 knowledge, 32 exact repeats. 64: a model refused it, so none is shown it again.
+    -- 8 patterns, 16 knowledge, 32 exact repeats, 128 cues.
+    -- 64: a model refused it, so none is shown it again.
     dreamed     INTEGER NOT NULL DEFAULT 0,
     cues        TEXT NOT NULL DEFAULT '',  -- words for the situations in which it will matter
     topics      TEXT NOT NULL DEFAULT '',  -- its areas of life, as keys separated by spaces
