@@ -16,13 +16,14 @@ import apsw
 from . import importing
 from .core import chats
 from .core.clock import Clock
+from .core.db import derived
 from .core.env import Env
 from .core.language import Refusal, Words
 from .core.ports import Persona, Provider
 from .core.text.quoting import clip
 from .core.visibility import EVERYTHING, Viewer
 from .recall.recall import Ask, Recall
-from .storage import deletion, doctor, erasure
+from .storage import deletion, doctor, erasure, restoring, snapshots
 from .storage.deletion import Scope
 from .storage.export import writer
 
@@ -105,6 +106,12 @@ def _parser() -> argparse.ArgumentParser:
     check = verb("doctor", "check the file and its index; the status is 1 if anything is wrong")
     check.add_argument("--rebuild", action="store_true", help="first make the index anew")
     check.add_argument("--relink", nargs=2, metavar=("OLD", "NEW"), help="first rename a platform")
+    backup = verb("backup", "take a snapshot, or list or delete those that there are")
+    instead = backup.add_mutually_exclusive_group()
+    instead.add_argument("--list", action="store_true", help="newest first")
+    instead.add_argument("--delete", metavar="BACKUP", help="its number in the list, or its name")
+    restore = verb("restore", "go back to a snapshot, keeping the present file first")
+    restore.add_argument("backup", help="its number in `amber backup --list`, or its name")
     return parser
 
 
@@ -130,7 +137,7 @@ def _env(arguments: argparse.Namespace) -> Env:
 
 async def _import(env: Env, arguments: argparse.Namespace) -> bool:
     async def progress(done: int, total: int) -> None:
-        print(f"\r{done} / {total}", end="\n" * (done >= total), file=sys.stderr, flush=True)
+        print(f"\r{done} / {total}", end="\n" if done >= total else "", file=sys.stderr, flush=True)
 
     file = Path(arguments.source)
     source = str(file.absolute()) if file.is_file() else arguments.source
@@ -176,22 +183,54 @@ async def _doctor(env: Env, arguments: argparse.Namespace) -> bool:
     if arguments.relink:
         await doctor.relink(env, *arguments.relink)
     if arguments.rebuild:
-        await env.db.write(None, doctor.rebuild)
+        await env.db.write(None, derived.rebuild)
         await deletion.catch_up(env.db, env.clock.now())
     findings = await doctor.check_file(env)
     print(doctor.report(env, findings))
     return all(finding.ok for finding in findings)
 
 
+async def _backup(env: Env, arguments: argparse.Namespace) -> bool:
+    if arguments.list:
+        lines = [
+            f"{place}. {env.clock.stamp(one.taken_at)}  {one.size / 2**20:.1f} MB  {one.path.name}"
+            for place, one in enumerate(snapshots.listed(env), 1)
+        ]
+        print("\n".join(lines) or env.say("还没有备份。", "No backups yet."))
+    elif arguments.delete:
+        await snapshots.delete(env, snapshot := snapshots.find(env, arguments.delete))
+        print(env.say(f"已删除 {snapshot.path}", f"Deleted {snapshot.path}"))
+    else:
+        path = await snapshots.take(env, "manual")
+        print(env.say(f"已备份到 {path}", f"Saved {path}"))
+    return True
+
+
+async def _restore(env: Env, arguments: argparse.Namespace) -> bool:
+    snapshot = snapshots.find(env, arguments.backup)
+    kept = await restoring.restore(env, snapshot)
+    print(env.say(f"已从 {snapshot.path.name} 恢复。", f"Restored {snapshot.path.name}."))
+    if kept:
+        print(env.say(f"之前的文件在 {kept.path}", f"The file as it was is kept as {kept.path}"))
+    return True
+
+
 async def _run(arguments: argparse.Namespace) -> int:
-    verbs = {"import": _import, "export": _export, "search": _search, "doctor": _doctor}
+    verbs = {
+        "import": _import,
+        "export": _export,
+        "search": _search,
+        "doctor": _doctor,
+        "backup": _backup,
+        "restore": _restore,
+    }
     env = _env(arguments)
     try:
         # Only an import makes a new file, and only where it is told to or AstrBot would.
         creates = arguments.verb == "import" and (
             arguments.db != DEFAULT_FILE or Path("data").is_dir()
         )
-        if not (env.db.path.is_file() or creates):
+        if not (env.db.path.is_file() or creates or snapshots.listed(env)):
             raise Refusal(
                 f"找不到 {env.db.path}。请在 AstrBot 的目录里运行，或者用 --db 指定。",
                 f"There is no {env.db.path}. Run this in AstrBot's folder, or give --db.",

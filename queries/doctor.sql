@@ -25,12 +25,6 @@ SELECT (SELECT count(*) FROM source s
           AND NOT EXISTS (SELECT 1 FROM memory WHERE e.item = 'memory' AND id = e.item_id)
           AND (e.item, e.item_id) NOT IN (SELECT item, item_id FROM dirty));
 
--- name: queue_everything
--- Scans: every row is to be indexed.
--- Unscoped: writes only. In order of time, so that neighbours in talk are neighbours in the index.
-INSERT INTO dirty (item, item_id) SELECT 'memory', id FROM memory;
-INSERT INTO dirty (item, item_id) SELECT 'message', id FROM message ORDER BY chat_id, sent_at, id;
-
 -- name: chat_platforms
 SELECT DISTINCT platform FROM chat WHERE kind <> 'unplaced';
 

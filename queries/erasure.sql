@@ -1,6 +1,11 @@
 -- name: ask
-INSERT INTO erasure (area, platform, kind, chat, person, message, since, rows_gone)
-VALUES (:area, :platform, :kind, :chat, :person, :message, :since, :rows_gone);
+INSERT INTO erasure (area, platform, kind, chat, person, found)
+VALUES (:area, :platform, :kind, :chat, :person, :found);
+
+-- name: ask_for_row
+-- The row has left this file already.
+INSERT INTO erasure (area, platform, kind, chat, message, since, row_id, fingerprint, rows_gone)
+VALUES (:item, '', :kind, :chat, :retracted, :said_at, :row_id, :fingerprint, 1);
 
 -- name: pending
 SELECT * FROM erasure ORDER BY id;
@@ -10,15 +15,75 @@ UPDATE erasure SET rows_gone = 1 WHERE id = :id;
 
 -- name: done
 -- A provider's error may repeat what was erased, though not a line that was only just retracted.
-DELETE FROM fault WHERE EXISTS (SELECT 1 FROM erasure WHERE id <= :last AND message IS NULL
-                                AND area NOT IN ('optout', 'optin'));
+DELETE FROM fault WHERE EXISTS (SELECT 1 FROM erasure WHERE id <= :last AND message IS NULL AND found);
 DELETE FROM erasure WHERE id <= :last;
 
--- name: sent_at
--- Unscoped: a time, for choosing among copies.
-SELECT m.sent_at FROM chat c JOIN message m ON m.chat_id = c.id
-WHERE c.platform = :platform AND c.kind = :kind AND c.external_id = :chat AND m.external_id = :message
-ORDER BY m.id DESC LIMIT 1;
+-- name: lines
+-- Unscoped: read to be deleted.
+SELECT m.id, m.chat_id, c.kind, c.external_id AS chat, p.external_id AS person, m.external_id, m.sent_at, m.text,
+       m.to_bot OR EXISTS (SELECT 1 FROM message WHERE reply_to = m.id AND +person_id IS NULL) AS opens_turn
+FROM message m CROSS JOIN chat c ON c.id = m.chat_id LEFT JOIN person p ON p.id = m.person_id
+WHERE m.id IN (SELECT value FROM json_each(:ids));
+
+-- name: answers
+-- Unscoped: ids.
+SELECT id FROM message WHERE reply_to = :id AND +person_id IS NULL;
+
+-- name: latest_lines
+-- Unscoped: ids. A person's last lines, and their last to the bot. The host keeps no more than these.
+SELECT id FROM (
+    SELECT id FROM message WHERE person_id = :person AND +chat_id IN (SELECT value FROM json_each(:within))
+    ORDER BY sent_at DESC LIMIT :limit)
+UNION
+SELECT id FROM (
+    SELECT id FROM message WHERE person_id = :person AND +chat_id IN (SELECT value FROM json_each(:within)) AND to_bot
+    ORDER BY sent_at DESC LIMIT :limit);
+
+-- name: bot_lines_about
+-- Unscoped: ids.
+SELECT DISTINCT m.id FROM mention n CROSS JOIN message m ON m.id = n.item_id
+WHERE n.person_id = :person AND +n.item = 'message' AND m.person_id IS NULL
+  AND m.chat_id IN (SELECT value FROM json_each(:within));
+
+-- name: delete_message
+-- Unscoped: writes only.
+DELETE FROM message WHERE reply_to = :id AND +person_id IS NULL;
+DELETE FROM message WHERE id = :id;
+
+-- name: delete_memory
+-- Unscoped: writes only.
+DELETE FROM memory WHERE replaced_by = :id AND archived_as = 'repeat';
+DELETE FROM memory WHERE id = :id;
+
+-- name: delete_people
+-- Unscoped: writes only.
+-- Scans: people, once for each erasure. An opt-out outlasts it.
+UPDATE person SET handle = '', shares_profile = 0, check_ins = 0
+WHERE opted_out AND (:people IS NULL OR id IN (SELECT value FROM json_each(:people)));
+DELETE FROM person WHERE id IN (
+    SELECT id FROM person WHERE NOT opted_out AND (:people IS NULL OR id IN (SELECT value FROM json_each(:people)))
+    LIMIT :limit
+)
+RETURNING 1;
+
+-- name: delete_idle_withholdings
+-- Scans: requests to forget, once for each erasure.
+-- Unscoped: writes only. One that still withholds anyone's line, or any memory, stays.
+DELETE FROM withholding WHERE NOT EXISTS (SELECT 1 FROM withheld WHERE withholding_id = withholding.id)
+  AND NOT EXISTS (SELECT 1 FROM memory WHERE withholding_id = withholding.id);
+
+-- name: chats_to_relearn
+-- Unscoped: ids.
+SELECT id FROM chat WHERE EXISTS (
+    SELECT 1 FROM message WHERE chat_id = chat.id AND digest IN ('relearn', 'resummarise') AND digest <> 'done');
+
+-- name: every_chat
+SELECT id FROM chat;
+
+-- name: memberships
+-- Unscoped: ids.
+SELECT person_id, chat_id FROM member
+WHERE person_id IN (SELECT value FROM json_each(:people)) AND +chat_id IN (SELECT value FROM json_each(:within));
 
 -- name: platforms
 -- Scans: chats and people, once for each erasure or export.
@@ -47,42 +112,6 @@ DELETE FROM message WHERE id IN (
     SELECT m.id FROM line CROSS JOIN message m ON m.reply_to = line.id WHERE +m.person_id IS NULL
 )
 RETURNING iif(person_id IS NULL, :after, sent_at);
-
--- name: delete_answers
--- Unscoped: writes only. The bot's answer to a retracted message may repeat it.
-DELETE FROM message WHERE +person_id IS NULL AND reply_to IN (
-    SELECT m.id FROM chat c CROSS JOIN message m INDEXED BY message_by_external_id ON m.chat_id = c.id
-    WHERE c.kind = :kind AND c.external_id = :chat AND m.external_id = :message AND m.sent_at >= :since
-      AND c.platform NOT IN (SELECT value FROM json_each(:others))
-);
-
--- name: names
--- Unscoped: what to look for. A name of one character would be found everywhere.
--- A name counts from when it was taken, or a member could rename to a common word and erase the past.
-WITH borne (chat_id, name, used_at) AS (
-    SELECT chat_id, name, seen_at FROM member WHERE person_id = :person AND chat_id = ifnull(:chat, chat_id)
-    UNION
-    SELECT n.chat_id, n.name, n.used_at FROM member m CROSS JOIN past_name n USING (chat_id, person_id)
-    WHERE m.person_id = :person AND m.chat_id = ifnull(:chat, m.chat_id)
-)
-SELECT chat_id, name, coalesce(
-    lag(used_at) OVER (PARTITION BY chat_id ORDER BY used_at),
-    (SELECT min(sent_at) FROM message WHERE person_id = :person AND +chat_id = borne.chat_id), used_at)
-FROM borne WHERE length(name) > 1;
-
--- name: summaries_naming
--- Unscoped: read to be deleted.
-SELECT id, text FROM memory WHERE chat_id = :chat AND kind = 'summary' AND said_at >= :since
-  AND instr(lower(text), lower(:name));
-
--- name: bot_lines_naming
--- Unscoped: read to be deleted.
-SELECT id, text FROM message INDEXED BY message_by_person
-WHERE person_id IS NULL AND chat_id = :chat AND sent_at >= :since AND instr(lower(text), lower(:name));
-
--- name: delete_messages
--- Unscoped: writes only.
-DELETE FROM message WHERE id IN (SELECT value FROM json_each(:ids));
 
 -- name: memories_from
 -- Unscoped: ids. Those learned from a person's lines, such as summaries, which name nobody.
@@ -114,12 +143,6 @@ RETURNING 1;
 -- name: set_opted_out
 UPDATE person SET opted_out = :out WHERE id = :person AND opted_out <> :out RETURNING 1;
 
--- name: carry_choice
--- Scans: people, in a snapshot. It may be from before the person was first seen.
-INSERT OR IGNORE INTO person (platform, external_id) SELECT :platform, :person WHERE :area = 'optout';
-UPDATE person SET opted_out = :area = 'optout'
-WHERE external_id = :person AND platform NOT IN (SELECT value FROM json_each(:others));
-
 -- name: name
 SELECT m.name FROM person p CROSS JOIN visible_member m ON m.person_id = p.id
 WHERE p.platform = :platform AND p.external_id = :person ORDER BY m.seen_at DESC LIMIT 1;
@@ -129,6 +152,10 @@ WHERE p.platform = :platform AND p.external_id = :person ORDER BY m.seen_at DESC
 SELECT platform FROM person WHERE NOT :group AND external_id = :key
 UNION ALL
 SELECT platform FROM chat WHERE :group AND kind = 'group' AND external_id = :key;
+
+-- name: by_handle
+-- Scans: people, once for each command.
+SELECT external_id FROM person WHERE platform = :platform AND handle <> '' AND handle = :handle COLLATE NOCASE;
 
 
 -- Deleting from the keyword index only adds a marker. The terms go when its segments are merged.

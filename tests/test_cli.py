@@ -57,3 +57,17 @@ def test_a_missing_or_foreign_file_is_named_and_left_alone(amber, tmp_path):
 def test_it_needs_none_of_the_hosts_packages():
     code = "import sys, modules.cli; sys.exit(bool({'PIL', 'astrbot'} & sys.modules.keys()))"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
+
+
+@pytest.mark.parametrize("spoiled", [None, b"", b"no database" * 500])
+def test_a_backup_is_listed_and_restored_even_where_the_file_cannot_be_opened(amber, spoiled):
+    amber("import", "聊天 记录.csv", "--group", "100")
+    name = amber("backup").split("backups")[1][1:].strip()
+    assert name in amber("backup", "--list")
+    if spoiled is not None:
+        cli.DEFAULT_FILE.write_bytes(spoiled)
+        assert "estore" in amber("search", "芒果", status=1)
+    assert "kept as" in amber("restore", name)
+    assert "芒果" in amber("search", "过敏")
+    amber("backup", "--delete", name)
+    assert "no backup" in amber("restore", name, status=1)

@@ -1,26 +1,15 @@
-"""Commands that back up, export and repair the file."""
+"""Commands that export, check and repair the file."""
 
-from pathlib import Path
-
+from ..core.db import derived
 from ..core.language import Refusal
-from ..storage import doctor, snapshots
+from ..storage import doctor, probes
 from ..storage.deletion import Scope
 from ..storage.export import writer
+from .backups import shown
 from .command import Call, Commands
 from .erasure import read_scope
 
 COMMANDS = Commands()
-
-
-def _shown(path: Path) -> str:
-    """From AstrBot's data folder on, so that a group does not learn the server's layout."""
-    return f"{'/'.join(path.parts[-4:])} ({path.stat().st_size / 2**20:.1f} MB)"
-
-
-@COMMANDS.add("mem backup", "立即备份数据库", "take a snapshot now", admin=True)
-async def backup(call: Call) -> str:
-    path = _shown(await snapshots.take(call.env, "manual"))
-    return call.say(f"已备份到 {path}", f"Saved {path}")
 
 
 @COMMANDS.add(
@@ -32,7 +21,7 @@ async def backup(call: Call) -> str:
 async def export(call: Call) -> str:
     path, counts = await writer.export(call.env, await read_scope(call) or Scope())
     rows = counts.total()
-    return call.say(f"已导出 {rows} 行到 {_shown(path)}", f"Exported {rows} rows to {_shown(path)}")
+    return call.say(f"已导出 {rows} 行到 {shown(path)}", f"Exported {rows} rows to {shown(path)}")
 
 
 @COMMANDS.add(
@@ -44,13 +33,18 @@ async def export(call: Call) -> str:
 async def check(call: Call) -> str:
     if call.words:
         raise call.misuse()
-    findings = await doctor.check_file(call.env, details=call.caller.reach.everything)
-    return doctor.report(call.env, findings + await doctor.check_host(call.env))
+    env, details = call.env, call.caller.reach.everything
+    findings = await doctor.check_file(env, details=details) + await doctor.check_host(env)
+    findings += await probes.check_models(env, call.caller.message.session, details=details)
+    if details:
+        unmatched = await call.parts.chat_lists.unmatched()
+        findings += [doctor.Finding(False, *words) for words in unmatched]
+    return doctor.report(env, findings)
 
 
 @COMMANDS.add("mem doctor rebuild", "重建搜索索引", "rebuild the search index", admin=True)
 async def rebuild(call: Call) -> str:
-    await call.env.db.write(None, doctor.rebuild)
+    await call.env.db.write(None, derived.rebuild)
     return call.say(
         "正在后台重建索引，完成之前回忆会不全。",
         "The index is being rebuilt. Recall is incomplete until it is done.",

@@ -4,8 +4,9 @@ from functools import partial
 
 from ..core.language import Refusal, Words
 from ..core.text.quoting import quote_name
-from ..storage import erasure
+from ..storage import erasure, survey, upkeep
 from ..storage.deletion import Area, Scope
+from ..storage.survey import Survey
 from .command import Call, Commands
 
 COMMANDS = Commands()
@@ -21,7 +22,7 @@ WHAT: dict[Area, Words] = {
 }
 
 
-def _arguments(call: Call, *allowed: str) -> tuple[set[str], list[str]]:
+def read_flags(call: Call, *allowed: str) -> tuple[set[str], list[str]]:
     """The flags and the other words. Phones turn two hyphens into a dash."""
     words = [
         "--" + word.lstrip("—–－") if word[0] in "—–－" else FLAGS.get(word, word)
@@ -41,7 +42,7 @@ def _here(call: Call, person: str | None = None) -> Scope:
 async def read_scope(call: Call) -> Scope | None:
     """All chats, this chat, or the person who is @-ed or named by id. None if nothing is said."""
     message = call.caller.message
-    flags, words = _arguments(call, "--group", "--all", "--yes")
+    flags, words = read_flags(call, "--group", "--all", "--yes")
     flags.discard("--yes")
     if message.reply_to and message.mentions:
         # A quote mentions its author, and QQ adds an @ too, so only an id or a flag is trusted.
@@ -54,55 +55,94 @@ async def read_scope(call: Call) -> Scope | None:
     elif message.mentions:
         user, *further = message.mentions
         # The host writes a mention into the text as "@name(id)", and a name may have spaces.
-        typed = [w for at, w in enumerate(words) if w.isdecimal() or not (at or "@" in w)]
-        if flags or further or set(typed) - {user}:
+        typed = [word for word in words if word.isdecimal()]
+        if words and "@" not in words[0]:
+            typed.append(words[0])
+        if (
+            flags
+            or further
+            or sum(word.startswith("@") for word in words) > 1
+            or set(typed) - {user}
+        ):
             raise call.misuse()
-        return Scope(message.platform, person=user)
+        return await call.env.db.read(None, erasure.find_here, user, message.platform)
     if len(flags) + bool(words) > 1:
         raise call.misuse()
     if flags:
         return _here(call) if "--group" in flags else Scope()
     if words and words[0].startswith("@"):
-        raise Refusal(
-            "手打的 @ 认不出是谁。请从成员列表里选人，或者写对方的 ID。",
-            "A typed @ names nobody. Pick the person from the member list, or give their id.",
-        )
+        return await call.env.db.read(None, erasure.find_here, " ".join(words), message.platform)
     if words:
         return await call.env.db.read(None, erasure.find, " ".join(words), message.platform)
     return None
 
 
-async def _erase(call: Call, area: Area, scope: Scope) -> str:
-    say, person = call.say, quote_name(scope.person or "")
+async def _subject(call: Call, area: Area, scope: Scope) -> str:
+    """Such as "这个聊天里你的长期记忆"."""
+    person = quote_name(scope.person or "")
     if person and (name := await call.env.db.read(call.caller.reach, erasure.name_of, scope)):
         person += f" ({name})"
-    where = say("这个聊天里", "in this chat") if scope.chat else say("所有聊天里", "in every chat")
-    if scope.person == call.caller.message.user:
-        whose = say("你的", "yours")
-    else:
-        whose = (
-            say(f"用户 {person} 的", f"user {person}'s")
-            if person
-            else say("所有人的", "everyone's")
-        )
-    whose = "" if area == "group" else say(whose, f" ({whose})")
-    what = say(f"{where}{whose}{WHAT[area].zh}", f"{WHAT[area].en}{whose} {where}")
-    if "--yes" not in _arguments(call, "--group", "--all", "--yes")[0]:
-        return say(
-            f"这会永久删除{what}，备份里的也会删除，无法恢复。确定的话，请在指令末尾加上 --yes 再发一次。",
-            f"This erases {what}, from backups too, for good. To go on, repeat it with --yes.",
-        )
-    await erasure.erase(call.env, area, scope)
-    return say(
-        f"已删除{what}。备份正在后台清理。AstrBot 自己的对话历史请用 /reset 清除。",
-        f"Erased {what}. Backups follow in the background. /reset clears AstrBot's own history.",
+    where = (
+        Words("这个聊天里", "in this chat") if scope.chat else Words("所有聊天里", "in every chat")
     )
+    if area == "group":
+        whose = Words("的", "")
+    elif scope.person == call.caller.message.user:
+        whose = Words("你的", " (yours)")
+    elif person:
+        whose = Words(f"用户 {person} 的", f" (user {person}'s)")
+    else:
+        whose = Words("所有人的", " (everyone's)")
+    what = WHAT[area]
+    return call.say(f"{where.zh}{whose.zh}{what.zh}", f"{what.en}{whose.en} {where.en}")
+
+
+def _account(call: Call, found: Survey) -> list[str]:
+    """What goes, and what does not."""
+    counted = [(number, survey.COUNTED[name]) for name, number in found.counts.items()]
+    zh = "、".join(f"{number} {words.zh}" for number, words in counted)
+    en = "; ".join(f"{words.en}: {number}" for number, words in counted)
+    lines = [call.say(f"共 {zh}。", f"That is, {en}.")] if counted else []
+    if found.remade:
+        zh, en = (
+            "这些话题里别人说的话会重新写成摘要。",
+            "Those topics are summarised again from the others' lines.",
+        )
+        lines.append(call.say(zh, en))
+    if found.history:
+        zh = "备份、导出文件和 AstrBot 对话历史里的相应内容会在后台一并清除。"
+        en = "Backups, exports and AstrBot's conversation history follow in the background."
+    else:
+        zh = "备份和导出文件里的相应内容会在后台一并清除。"
+        en = "Backups and exports follow in the background."
+    lines.append(call.say(zh, en))
+    beyond = [call.say(*words) for words in survey.out_of_reach(found)]
+    lines.append(call.say(f"不会删除：{'；'.join(beyond)}。", f"Not reached: {'; '.join(beyond)}."))
+    return lines
+
+
+async def _erase(call: Call, area: Area, scope: Scope) -> str:
+    say, what = call.say, await _subject(call, area, scope)
+    confirmed = "--yes" in read_flags(call, "--group", "--all", "--yes")[0]
+    found = await (erasure.erase if confirmed else erasure.preview)(call.env, area, scope)
+    if not found.counts:
+        first = say(f"{what}：现在没有可删除的内容。", f"There is nothing to erase of {what}.")
+    elif confirmed:
+        first = say(f"已删除{what}。", f"Erased {what}.")
+    else:
+        first = say(f"这会永久删除{what}，无法恢复。", f"This erases {what}, for good.")
+    lines = [first, *_account(call, found)]
+    if not confirmed:
+        zh = "确定的话，请在指令末尾加上“确认”（或 --yes）再发一次。"
+        lines.append(say(zh, "To go on, repeat it with --yes."))
+    return "\n".join(lines)
 
 
 async def _clear(area: Area, call: Call) -> str:
     message = call.caller.message
     own = Scope(message.platform, person=message.user)
-    if not message.is_admin and _arguments(call, "--group", "--all", "--yes")[1]:
+    is_pointed = message.mentions and not message.reply_to and message.mentions != (message.user,)
+    if not message.is_admin and (is_pointed or read_flags(call, "--group", "--all", "--yes")[1]):
         scope = Scope()  # whether an id is known is not a member's to find out
     else:
         scope = await read_scope(call) or own
@@ -153,7 +193,7 @@ async def erase_person(call: Call) -> str:
 
 @COMMANDS.add("mem erase [--yes]", "彻底删除自己的全部数据", "erase all of your own data")
 async def erase_self(call: Call) -> str:
-    if _arguments(call, "--yes")[1]:
+    if read_flags(call, "--yes")[1]:
         raise call.misuse()
     message = call.caller.message
     return await _erase(call, "all", Scope(message.platform, person=message.user))
@@ -161,14 +201,14 @@ async def erase_self(call: Call) -> str:
 
 @COMMANDS.add("mem optout", "不再记录我的消息", "stop logging my messages")
 async def opt_out(call: Call) -> str:
-    await erasure.set_opted_out(call.env, call.caller, True)
+    await upkeep.set_opted_out(call.env, call.caller, True)
     return call.say(
-        "以后不再记录你的消息。/mem erase 删除已有的记录，/mem optin 恢复记录。",
+        "以后不再记录你的消息。/记忆 清除 删除已有的记录，/记忆 继续记录 恢复记录。",
         "Your messages are no longer logged. /mem erase removes earlier ones; /mem optin resumes.",
     )
 
 
 @COMMANDS.add("mem optin", "恢复记录我的消息", "log my messages again")
 async def opt_in(call: Call) -> str:
-    await erasure.set_opted_out(call.env, call.caller, False)
+    await upkeep.set_opted_out(call.env, call.caller, False)
     return call.say("已恢复记录你的消息。", "Your messages are logged again.")

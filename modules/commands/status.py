@@ -4,6 +4,7 @@ from ..admin import wording
 from ..core import jobs, log
 from ..core.language import Refusal
 from ..importing import runs
+from ..storage import alerts
 from ..style.errors import diagnosis
 from .command import Call, Commands
 from .digest import backlog_lines
@@ -21,6 +22,7 @@ async def stat(call: Call) -> str:
             f"{messages} messages, {memories} memories",
         )
     ]
+    lines += [f"⚠ {say(*alert.words)}" for alert in await alerts.current(env)]
     lines += await backlog_lines(call, call.caller.reach)
     lines.append(await _recall_mode(call))
     if env.db.buffered or env.db.dropped:
@@ -32,6 +34,8 @@ async def stat(call: Call) -> str:
         )
     if call.caller.reach.everything and (found := await runs.notice(env)):
         lines.append(found)
+    if call.caller.reach.everything:
+        lines += [say(*words) for words in await call.parts.chat_lists.unmatched()]
     spent = await env.models.today()
     total, cap = sum(row["tokens"] for row in spent), env.settings.general.daily_tokens or "∞"
     lines.append(say(f"今日 token：{total} / {cap}", f"Tokens today: {total} of {cap}"))
@@ -101,7 +105,7 @@ async def model(call: Call) -> str:
         env.change_setting("general.provider", "")
     elif wanted:
         raise Refusal(
-            f"没有叫 {wanted} 的对话模型，用 /mem models 查看。",
+            f"没有叫 {wanted} 的对话模型，用 /记忆 模型列表 查看。",
             f"No chat provider is called {wanted}. /mem models lists them.",
         )
     current = env.settings.general.provider or call.say(

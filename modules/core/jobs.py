@@ -72,10 +72,13 @@ class Jobs:
         return list(self._running.values())
 
     async def stop(self) -> None:
+        """Cancel what is running. It is still due."""
         tasks = list(self._running.values())
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+        # A task that had not begun has not taken itself off the list.
+        self._running = {lane: task for lane, task in self._running.items() if not task.done()}
 
     async def _run_all(self, lane: Lane, keys: list[int]) -> None:
         name, _ = lane

@@ -18,6 +18,11 @@ def remove(db: Db, chat_id: int, texts: Iterable[str] | None, now: int) -> None:
     jobs.schedule(db, JOB, at=now)
 
 
+def remove_private_chat(db: Db, platform: str, user: str, now: int) -> None:
+    SQL.add_private_chat.run(db, platform=platform, user=user)
+    jobs.schedule(db, JOB, at=now)
+
+
 async def carry_out(env: Env, _: int = 0) -> None:
     """The job."""
     stale = await env.db.read(None, SQL.stale.rows)

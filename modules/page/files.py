@@ -3,11 +3,13 @@
 import asyncio
 import secrets
 from collections.abc import Awaitable, Callable
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import cast
 
 from .. import importing
+from ..admin.parts import Parts
 from ..core import jobs
 from ..core.clock import HOUR
 from ..core.db import copies
@@ -18,7 +20,7 @@ from ..core.visibility import EVERYTHING
 from ..importing import runs
 from ..importing.formats import TITLES
 from ..importing.sources import TEXT_SUFFIXES
-from ..storage import erasure, snapshots
+from ..storage import erasure, restoring, snapshots, survey
 from ..storage.deletion import AREAS, Area, Scope
 from ..storage.export import writer
 from .editing import place
@@ -104,10 +106,42 @@ async def backup(env: Env) -> str:
     return (await snapshots.take(env, "manual")).name
 
 
+def backups(env: Env) -> list[Row]:
+    """Newest first."""
+    return [
+        {"name": one.path.name, "at": one.taken_at, "bytes": one.size, "reason": one.why}
+        for one in snapshots.listed(env)
+    ]
+
+
+async def restore_backup(parts: Parts, env: Env, name: str) -> str | None:
+    """Returns the name of the backup that undoes it."""
+    kept = await restoring.restore(env, snapshots.find(env, name))
+    env.db.later(parts.resume)
+    return kept.path.name if kept else None
+
+
+async def delete_backup(env: Env, name: str) -> None:
+    await snapshots.delete(env, snapshots.find(env, name))
+
+
+async def preview_erasure(env: Env, area: str, chat: int, person: int | None = None) -> Row:
+    found = await erasure.preview(env, _area(area), await _scope(env, chat, person))
+    counts = [
+        {"name": name, "count": count, "label": survey.COUNTED[name]}
+        for name, count in found.counts.items()
+    ]
+    return asdict(found) | {"counts": counts, "beyond": survey.out_of_reach(found)}
+
+
 async def erase(env: Env, area: str, chat: int, person: int | None = None) -> None:
-    if area not in ("all", *AREAS):
-        raise Refusal(f"没有 {area} 这类数据。", f"{area} is not a kind of data.")
-    await erasure.erase(env, cast(Area, area), await _scope(env, chat, person))
+    await erasure.erase(env, _area(area), await _scope(env, chat, person))
+
+
+def _area(name: str) -> Area:
+    if name not in ("all", *AREAS):
+        raise Refusal(f"没有 {name} 这类数据。", f"{name} is not a kind of data.")
+    return cast(Area, name)
 
 
 async def _scope(env: Env, chat: int | None, person: int | None) -> Scope:

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from itertools import batched
 from typing import Literal
 
-import regex
-
 from ..core.db import datafile, tables
 from ..core.db.database import Database
 from ..core.db.queries import Db, Queries, Row
 from ..core.db.tables import Table
 from ..recall import index
+from . import marks, mentioned
 
 SQL = Queries("erasure")
 BATCH = 100
@@ -24,8 +23,11 @@ AREAS = {
     "profile": ["profile", "impression", "favour"],
     "group": ["profile"],
 }
-CHOICES = ("optout", "optin")  # requests that remove nothing
-SWITCHES = {"proactive"}  # an admin's choices, which outlast a chat's data
+# They name a person, but follow others' rows: a request to forget must outlast whoever made it.
+SPARED = {"mention", "withholding"}
+ONE_ROW = ("message", "memory")  # the areas of a request for a single row
+WITH_LINES = ("all", "messages")
+WITH_MENTIONS = ("all", "memories")
 
 
 @dataclass(frozen=True)
@@ -38,51 +40,101 @@ class Scope:
     person: str | None = None
 
 
-async def delete(database: Database, request: Row, others: list[str]) -> None:
-    """Remove the rows that an `erasure` row names. `others` are the platforms that it spares."""
+@dataclass(frozen=True)
+class Target:
+    """A scope, in the ids of one file."""
 
-    async def find(**changes: object) -> list[int]:
-        return await database.read(None, SQL.chats.column, **request | changes, others=others)
+    whole: list[int]  # chats that are cleared of everyone
+    people: list[int]
+    within: list[int]  # chats in which those people are cleared
 
-    area, person_key = request["area"], request["person"]
-    if area in CHOICES:
-        await database.write(None, SQL.carry_choice.run, **request, others=others)
+
+def other_platforms(db: Db, platform: str) -> list[str]:
+    """Those that a request spares. A copy may know its own platform by an earlier name."""
+    return [name for name in SQL.platforms.column(db) if name != platform]
+
+
+def scope_of(request: Row) -> Scope:
+    return Scope(request["platform"], request["kind"], request["chat"], request["person"])
+
+
+def locate(db: Db, area: str, scope: Scope, others: list[str]) -> Target:
+    if scope.chat:
+        chats = SQL.chats.column(db, kind=scope.kind, chat=scope.chat, others=others)
+    else:
+        chats = SQL.every_chat.column(db)
+    # All of a private chat is its person's.
+    in_own_chat = scope.kind == "private" and scope.chat == scope.person and area != "profile"
+    if not scope.person or in_own_chat:
+        return Target(whole=chats, people=[], within=[])
+    own = []
+    if area == "all" and not scope.chat:
+        own = SQL.chats.column(db, kind="private", chat=scope.person, others=others)
+    people = SQL.people.column(db, person=scope.person, others=others)
+    return Target(whole=own, people=people, within=[chat for chat in chats if chat not in own])
+
+
+async def complete_mentions(database: Database, area: str, target: Target, now: int) -> None:
+    """Names in a text are recorded as it is indexed, which may not have happened yet."""
+    if area in WITH_MENTIONS and target.people:
+        await catch_up(database, now)
+        places = await database.read(None, SQL.memberships.tuples, **vars(target))
+        for person, chat in places:
+            await database.write(None, mentioned.record_late, person, chat)
+
+
+async def delete(database: Database, request: Row, others: list[str], now: int) -> None:
+    """Remove the rows that an `erasure` row names."""
+    area, scope = request["area"], scope_of(request)
+    if area in ONE_ROW:
+        await database.write(None, _delete_marked, request)
         return
-    if request["message"]:
-        await database.write(None, SQL.delete_answers.run, **request, others=others)
-    if request["kind"] == "private" and request["chat"] == person_key and area != "profile":
-        person_key = None  # all of a private chat is its person's
-    chats = await find() if request["chat"] else [None]
-    people = (
-        await database.read(None, SQL.people.column, person=person_key, others=others)
-        if person_key
-        else [None]
-    )
+    target = await database.read(None, locate, area, scope, others)
+    await complete_mentions(database, area, target, now)
     schema = datafile.blueprint()
-    for chat in chats:
-        if request["message"]:
-            await _drain(database, schema["message"], chat_id=chat, external_id=request["message"])
-            continue
-        for person in people:
+    for person in target.people:
+        await _delete_mentions(database, area, person, target.within)
+        for chat in target.within if scope.chat else [None]:
             await _clear(database, schema, area, chat, person)
-    if area != "all" or request["chat"]:
-        return
-    for chat in await find(kind="private", chat=person_key):
+    for chat in target.whole if scope.chat or scope.person else [None]:
         await _clear(database, schema, area, chat, None)
-        await _drain(database, schema["chat"], id=chat)
-    for person in people:
-        await _drain(database, schema["person"], opted_out=0, **{"id": person} if person else {})
+    if area == "all":
+        for chat in target.whole:
+            await _drain(database, schema["chat"], id=chat)
+    if area == "all" and not scope.chat:
+        people = target.people if scope.person else None
+        while await database.write(None, SQL.delete_people.column, people=people, limit=BATCH):
+            pass
+    await database.write(None, SQL.delete_idle_withholdings.run)
+
+
+def delete_row(db: Db, item: str, row_id: int) -> None:
+    """The bot's answers to a message may repeat it, as those merged into a memory do."""
+    (SQL.delete_message if item == "message" else SQL.delete_memory).run(db, id=row_id)
+
+
+def _delete_marked(db: Db, request: Row) -> None:
+    for row_id in marks.find(db, request["area"], [marks.of_request(request)]).values():
+        delete_row(db, request["area"], row_id)
+
+
+async def _delete_mentions(database: Database, area: str, person: int, chats: list[int]) -> None:
+    """Lines are barred first, or deleting what was learned from them would queue them again."""
+    steps = [mentioned.bar_some, mentioned.delete_some_memories] if area in WITH_MENTIONS else []
+    if area == "all":
+        steps.append(mentioned.delete_some_lines)
+    for step in steps:
+        while await database.write(None, step, person, chats):
+            pass
 
 
 async def _clear(
     database: Database, schema: dict[str, Table], area: str, chat: int | None, person: int | None
 ) -> None:
     scope = {"chat": chat, "person": person, "limit": BATCH}
-    if area not in ("all", "messages"):
+    if area not in WITH_LINES:
         await pass_over(database, chat, person)
     elif person:
-        if area == "all":
-            await _delete_mentions(database, chat, person)
         times = [0]
         while times:
             times = await database.write(None, SQL.delete_lines.column, after=max(times), **scope)
@@ -91,7 +143,7 @@ async def _clear(
             await database.write(None, SQL.relearn_others.run, ids=ids, person=person)
             await database.write(None, SQL.delete_memories.run, ids=ids)
     # Messages go first, so that a digest in flight finds its lines gone.
-    for name in AREAS.get(area) or ["message", *sorted(schema.keys() - SWITCHES)]:
+    for name in AREAS.get(area) or ["message", *sorted(schema.keys() - SPARED)]:
         for filled, values in _selections(schema[name], area, chat, person):
             await _drain(database, schema[name], *filled, **values)
 
@@ -100,20 +152,6 @@ async def pass_over(database: Database, chat: int | None, person: int | None) ->
     """Keep the lines that await a digest out of it."""
     while await database.write(None, SQL.pass_over.column, chat=chat, person=person, limit=BATCH):
         pass
-
-
-async def _delete_mentions(database: Database, chat: int | None, person: int) -> None:
-    """Amber's own words that call a person by name: the bot's lines, and summaries."""
-    for place, name, since in await database.read(None, SQL.names.tuples, chat=chat, person=person):
-        # "Bo" is not in "about", but Chinese has no spaces to go by.
-        whole = regex.compile(rf"(?i)(?<![a-z0-9]){regex.escape(name)}(?![a-z0-9])")
-        for find, drop in (
-            (SQL.summaries_naming, SQL.delete_memories),
-            (SQL.bot_lines_naming, SQL.delete_messages),
-        ):
-            found = await database.read(None, find.tuples, chat=place, name=name, since=since)
-            for ids in batched((key for key, text in found if whole.search(text)), BATCH):
-                await database.write(None, drop.run, ids=ids)
 
 
 def _selections(

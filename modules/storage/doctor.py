@@ -1,4 +1,4 @@
-"""Checking the file and its surroundings, and the two repairs."""
+"""Checking the file and its surroundings, and re-linking a platform."""
 
 import asyncio
 from collections.abc import Iterator
@@ -9,13 +9,12 @@ from typing import NamedTuple
 import apsw
 
 from ..core import jobs
-from ..core.db import copies, datafile, tables
+from ..core.db import datafile, tables
 from ..core.db.database import UNAVAILABLE
-from ..core.db.queries import Db, Queries, Query, Row
+from ..core.db.queries import Db, Queries, Row
 from ..core.env import Env
 from ..core.language import Refusal
-from . import deletion, snapshots
-from .export import DERIVED
+from . import alerts, deletion, snapshots
 
 SQL = Queries("doctor")
 # Plugins that do one of Amber's jobs, by a part of their names.
@@ -50,9 +49,10 @@ async def check_file(env: Env, *, details: bool = True) -> list[Finding]:
     if pending := len(await env.db.read(None, deletion.SQL.pending.rows)):
         zh, en = f"还有 {pending} 项删除在后台进行", f"{pending} erasures are being completed"
         findings.append(Finding(True, zh, en))
-    if kept := copies.snapshots(env.db.path):
-        zh = f"有 {len(kept)} 份备份，最新的是 {kept[-1].name}"
-        findings.append(Finding(True, zh, f"{len(kept)} snapshots; the latest is {kept[-1].name}"))
+    if kept := snapshots.listed(env):
+        when = f"{env.clock.local(kept[0].taken_at):%Y-%m-%d %H:%M}"
+        zh = f"有 {len(kept)} 份备份，最新的是 {when}"
+        findings.append(Finding(True, zh, f"{len(kept)} snapshots; the latest is from {when}"))
     return findings
 
 
@@ -69,13 +69,13 @@ def _check_copy(path: Path) -> Iterator[Finding]:
     if verdict != "ok":
         yield Finding(
             False,
-            f"数据库有损坏（{verdict}）。如果只涉及 entry_terms，用 /mem doctor rebuild；否则请从备份恢复",
-            f"Damage ({verdict}). If only in entry_terms, /mem doctor rebuild; else restore a snapshot",
+            f"数据库有损坏（{verdict}）。如果只涉及 entry_terms，用 /记忆 体检 重建；否则用 /记忆 备份 恢复",
+            f"Damage ({verdict}). If only in entry_terms, /mem doctor rebuild; else /mem backup restore",
         )
         return
     yield Finding(True, "数据库完整", "The file is sound")
     if gaps:
-        zh = f"索引有 {gaps} 处对不上，用 /mem doctor rebuild 重建"
+        zh = f"索引有 {gaps} 处对不上，用 /记忆 体检 重建"
         yield Finding(False, zh, f"The index is wrong in {gaps} places: /mem doctor rebuild")
     else:
         yield Finding(True, "索引一致", "The index matches")
@@ -90,14 +90,20 @@ async def check_host(env: Env) -> list[Finding]:
         *_check_providers(env),
         *(Finding(False, *p) for p in env.setting_problems.values()),
         *overlaps(env),
+        *(Finding(False, *alert.words) for alert in await alerts.current(env)),
+        *(Finding(True, *limit) for limit in env.host.limits()),
     ]
     configured = env.host.platforms()
     for name in await env.db.read(None, SQL.chat_platforms.column):
         if name not in configured:
-            fix = f"/mem doctor relink {name} <{' | '.join(configured)}>"
-            zh = f"AstrBot 里已经没有平台 {name}。如果是改了名：{fix}"
+            fix = f"{name} <{' | '.join(configured)}>"
+            zh = f"AstrBot 里已经没有平台 {name}。如果是改了名：/记忆 体检 改名 {fix}"
             findings.append(
-                Finding(False, zh, f"AstrBot has no platform {name}. If renamed: {fix}")
+                Finding(
+                    False,
+                    zh,
+                    f"AstrBot has no platform {name}. If renamed: /mem doctor relink {fix}",
+                )
             )
     return findings
 
@@ -110,14 +116,19 @@ def overlaps(env: Env) -> Iterator[Finding]:
         yield Finding(False, zh, f"These plugins overlap with Amber; disable: {names}")
 
 
-def _check_providers(env: Env) -> Iterator[Finding]:
-    offered = {(provider.kind, provider.id) for provider in env.host.providers()}
-    chosen = {
+def chosen_providers(env: Env) -> dict[str, tuple[str, str]]:
+    """Each one's kind and id, by the setting that names it."""
+    return {
         f"{group}.{name}": ("embedding" if "embedding" in name else "chat", value)
         for group, values in vars(env.settings).items()
         for name, value in vars(values).items()
         if name.endswith("provider") and value
     }
+
+
+def _check_providers(env: Env) -> Iterator[Finding]:
+    offered = {(provider.kind, provider.id) for provider in env.host.providers()}
+    chosen = chosen_providers(env)
     unknown = ", ".join(f"{path} = {one[1]}" for path, one in chosen.items() if one not in offered)
     if unknown:
         yield Finding(False, f"找不到设置里的模型：{unknown}", f"No such provider: {unknown}")
@@ -127,17 +138,6 @@ def _check_providers(env: Env) -> Iterator[Finding]:
         yield Finding(True, "设置里的模型都在", "The chosen providers exist")
     if (error := env.db.vectors_error) and env.settings.recall.embedding_provider:
         yield Finding(False, f"向量扩展无法加载：{error}", f"sqlite-vec did not load: {error}")
-
-
-def rebuild(db: Db) -> None:
-    """Make the derived tables anew, and queue every row to be indexed. One transaction."""
-    with closing(datafile.blank()) as blank:
-        definition = dict(SQL.objects.tuples(blank))["entry_terms"]
-    for name in DERIVED - {"entry_terms"}:
-        tables.Table(name).query(tables.SQL.empty).run(db)
-    tables.Table("entry_terms").query(tables.SQL.drop, kind="TABLE").run(db)
-    Query(definition).run(db)
-    SQL.queue_everything.run(db)
 
 
 async def relink(env: Env, old: str, new: str) -> None:

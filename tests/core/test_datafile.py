@@ -144,8 +144,7 @@ async def test_no_bad_value_in_any_column_costs_a_reply_its_memory(chat, junk):
         given = await chat.ask("lin", f"{SECRET}, whose cat is {OTHER}?")
         assert f"{OTHER}, nice" in given.recalled, name
         await chat.app.catch_up()
-        chat.path.with_name("new").write_bytes(sound)
-        chat.path.with_name("new").replace(chat.path)
+        await chat.env.db.while_closed(lambda: chat.path.write_bytes(sound))
 
 
 async def test_a_bad_edit_is_skipped_and_reported_while_the_rest_of_its_statement_holds(chat):

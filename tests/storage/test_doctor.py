@@ -2,6 +2,8 @@ import asyncio
 
 import pytest
 
+from modules.core.language import Words
+from modules.core.ports import Provider
 from modules.storage import deletion
 from tests.support.filled import OTHER, SECRET, contents, fill
 from tools.fake_chat import ADMIN, FakeChat
@@ -34,16 +36,8 @@ async def test_a_sound_setup_passes_and_each_fault_is_named(chat):
         assert fault in found
 
 
-@pytest.mark.parametrize(
-    "harm",
-    [
-        "DELETE FROM entry",
-        "DELETE FROM entry_terms",
-        "UPDATE entry_terms_data SET block = zeroblob(length(block)) WHERE id > 10",
-        "UPDATE entry_terms_data SET block = x'ffffffffffffffffff' WHERE id = 10",
-    ],
-)
-async def test_a_harmed_index_is_found_and_rebuilt(chat, harm):
+@pytest.mark.parametrize("harm", ["DELETE FROM entry", "DELETE FROM entry_terms"])
+async def test_an_emptied_index_is_found_and_rebuilt(chat, harm):
     before = await found(chat)
     chat.sql(harm)
     await chat.restart()
@@ -51,6 +45,53 @@ async def test_a_harmed_index_is_found_and_rebuilt(chat, harm):
     await chat.command(ADMIN, "/mem doctor rebuild")
     assert await problems(chat) == ""
     assert await found(chat) == before and len(before) > 4
+
+
+@pytest.mark.parametrize("reload", [False, True])
+@pytest.mark.parametrize(
+    "harm",
+    [
+        "UPDATE entry_terms_data SET block = zeroblob(length(block)) WHERE id > 10",
+        "UPDATE entry_terms_data SET block = x'ffffffffffffffffff' WHERE id = 10",
+        "DELETE FROM entry_terms_data",
+        "UPDATE entry_terms_config SET v = 99 WHERE k = 'version'",
+        "DROP TABLE entry_terms_idx",
+        "DROP TABLE entry_terms",
+    ],
+)
+async def test_a_damaged_index_is_rebuilt_by_itself_while_logging_goes_on(chat, harm, reload):
+    await chat.restart(recall={"embedding_provider": "embed"}, digest={"enabled": False})
+    await chat.settle()
+    await chat.settle(minutes=1)
+    before, vectors = await found(chat), chat.sql("SELECT * FROM vector")
+    chat.sql(harm)
+    if reload:
+        await chat.restart()
+    chat.say("cy", "a quokka", group="g9")
+    await chat.settle()
+    assert chat.sql("SELECT 1 FROM message WHERE text LIKE 'a quokka%'")
+    assert vectors and chat.sql("SELECT * FROM vector") == vectors
+    await found(chat)  # damage is met by a search, or else by the daily snapshot
+    await chat.settle(hours=1)
+    assert await found(chat) == before
+    assert "✓ The index matches" in await chat.command(ADMIN, "/mem doctor")
+
+
+async def test_each_model_in_use_gets_one_tiny_call_and_a_dead_one_is_named(chat):
+    chat.host.provider_list += [Provider(name, "chat", name) for name in ("dead", "idle")]
+    chat.host.platform_limits = [Words("不能主动发言", "WeCom cannot speak first")]
+    await chat.restart(
+        digest={"provider": "dead"},
+        images={"provider": "dead"},
+        dream={"provider": "idle", "enabled": False},
+        recall={"embedding_provider": "embed"},
+    )
+    chat.host.model = lambda call: RuntimeError("401 key-7") if call.provider == "dead" else "ok"
+    report = await chat.command(ADMIN, "/mem doctor", group="")
+    assert sorted(call.provider for call in chat.host.calls) == ["", "dead"]
+    assert len(chat.host.embedded) == 1 and "WeCom cannot speak first" in report
+    assert "✗ The model dead fails" in report and "✓ The model embed answers" in report
+    assert "key-7" in report and "key-7" not in await chat.command(ADMIN, "/mem doctor")
 
 
 async def test_members_with_sessions_of_their_own_share_one_group(chat):
@@ -89,6 +130,7 @@ async def test_a_renamed_platform_is_noticed_and_merged_with_what_was_said_since
     assert SECRET.encode() not in snapshot.read_bytes()
 
 
+@pytest.mark.slow
 async def test_twenty_groups_talk_and_are_answered_while_maintenance_runs(tmp_path):
     async with FakeChat(tmp_path / "busy", digest={"enabled": False}) as chat:
         chat.chatter(1500, group="old")

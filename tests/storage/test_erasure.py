@@ -22,7 +22,7 @@ async def chat(chat):
 
 def left(chat, word, group=None):
     """The tables in which a word still stands, in one group or anywhere."""
-    place = group and chat.sql("SELECT id FROM chat WHERE external_id = ?", group)[0][0]
+    place = group and chat.sql("SELECT total(id) FROM chat WHERE external_id = ?", group)[0][0]
     names = ("message", "memory", "node", "edge", "profile", "impression", "jargon", "member")
     return {
         name
@@ -87,7 +87,11 @@ async def test_clear_removes_its_layer_in_its_scope_only(chat, verb, gone, scope
     )
     for name, place in places.items():
         assert left(chat, *place) == before[name] - (gone if name in reached else set()), name
-    assert chat.sql("SELECT willingness FROM proactive WHERE chat_id = 1") == [("high",)]
+    is_cleared = verb == "all clear" and scope in ("-g", "--all")
+    row = (
+        "SELECT willingness FROM chat LEFT JOIN proactive ON chat_id = id WHERE external_id = 'g1'"
+    )
+    assert chat.sql(row) == ([] if is_cleared else [("high",)])
 
 
 async def test_clearing_someones_memories_takes_summaries_of_their_talk_too(chat):
@@ -207,6 +211,8 @@ async def test_a_copy_that_cannot_be_edited_is_deleted_and_other_files_are_left(
     await chat.command("lin", "/mem erase --yes")
     await chat.settle()
     assert holding(chat, SECRET) == ["history.jsonl"]
+    (told,) = chat.host.told_admins
+    assert snapshot.name in told and export.name in told and "deleted" in told
 
 
 async def test_a_retracted_message_leaves_the_bytes_in_the_background(chat):
@@ -219,6 +225,7 @@ async def test_a_retracted_message_leaves_the_bytes_in_the_background(chat):
     assert holding(chat, "quokka") == [] and len(holding(chat, OTHER)) >= 3
 
 
+@pytest.mark.slow
 async def test_words_leave_a_large_index_round_after_round(chat):
     await chat.restart(digest={"enabled": False})
     rng = random.Random(6)
@@ -230,7 +237,7 @@ async def test_words_leave_a_large_index_round_after_round(chat):
     for speaker, word in enumerate(words):
         await chat.command(f"u{speaker}", "/mem erase --yes")
         chat.chatter(rng.randrange(300))
-        await chat.settle()
+        await chat.settle(minutes=1)
         # The index drops the letters that a word shares with the one before.
         assert holding(chat, word[5:]) == []
     assert chat.sql("PRAGMA integrity_check") == [("ok",)]
@@ -294,12 +301,13 @@ async def test_the_bots_answer_goes_with_a_retracted_line(chat):
 
 
 async def test_summaries_and_the_bots_lines_that_name_a_person_go_with_them(chat):
-    chat.say("cy", "hi", name="阿丙")
+    before = chat.say("cy", "hi", name="阿丙").sent_at
     chat.say("cy", "hi again", name="Cy")
     await chat.ask("bo", "where?", "CY lives in Quince Road")
     await chat.ask("bo", "how?", "By bicycle")
     chat.sql(
-        "INSERT INTO memory (chat_id, kind, text) VALUES (1, 'summary', '大家给阿丙买了quince')"
+        "INSERT INTO memory (chat_id, kind, text, said_at) VALUES (1, 'summary', '给阿丙买了quince', ?)",
+        before,
     )
     assert "cy (Cy)" in await chat.command(ADMIN, "/osn del cy")
     await chat.command("cy", "/mem erase --yes")
@@ -345,7 +353,7 @@ async def test_an_opt_out_holds_after_an_older_snapshot_is_restored(chat, user):
     await chat.command(user, "/mem optout")
     await chat.command(user, "/mem erase --yes")
     await chat.settle()
-    copies.snapshots(chat.path)[0].replace(chat.path)
+    await chat.env.db.while_closed(lambda: copies.snapshots(chat.path)[0].replace(chat.path))
     await chat.ask(user, "quokka")
     assert not left(chat, "quokka") and left(chat, OTHER)
 

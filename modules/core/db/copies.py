@@ -23,6 +23,10 @@ def snapshots(path: Path, reason: str = "*") -> list[Path]:
     return sorted(path.parent.glob(f"backups/amber-*-{reason}.db"))
 
 
+def journal_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}-journal")
+
+
 def new_name(directory: Path, moment: datetime, ending: str) -> Path:
     """A name that sorts after any other of the same second."""
     stamp = f"amber-{moment:%Y%m%d-%H%M%S}"
@@ -39,6 +43,7 @@ def draft(target: Path) -> Iterator[Path]:
     _drafts_in_use.add(part)
     try:
         part.unlink(missing_ok=True)
+        journal_of(part).unlink(missing_ok=True)
         yield part
     finally:
         _drafts_in_use.discard(part)

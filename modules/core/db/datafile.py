@@ -18,6 +18,7 @@ APPLICATION_ID = int.from_bytes(b"Ambr")
 MIGRATIONS = ROOT / "queries" / "migrations"
 # Checking a larger file would hold up each start. Damage there is dealt with once it is met.
 CHECKED_BYTES = 32 << 20
+INDEX_ONLY = "the keyword index is damaged"
 _INDEX_UNUSABLE = re.compile(r"invalid fts5 file format|(failed|no such table): \S*entry_terms")
 
 
@@ -67,7 +68,7 @@ def connect(path: Path, *, keep_old: bool = True) -> Db:
         # Short, because one thread serves everyone: callers wait and retry without holding it.
         db.set_busy_timeout(50)
         try:
-            version = _inspect(db, path)
+            version = inspect(db, path)
         except (apsw.CorruptError, apsw.NotADBError) as error:
             raise damaged(path, error) from error
         SQL.use_rollback_journal.run(db)
@@ -91,15 +92,21 @@ def blueprint() -> dict[str, tables.Table]:
         return tables.read(db)
 
 
-def damage(db: Db) -> str | None:
-    """What a quick check finds. The keyword index, which comes last, can be rebuilt."""
+def check(db: Db) -> str:
+    """What a quick check finds first: "ok", INDEX_ONLY or the damage. The keyword index comes last."""
     try:
         verdict: str = SQL.check.value(db)
     except apsw.Error as error:
         if is_index_damage(error):
-            return None
+            return INDEX_ONLY
         raise
-    return None if verdict == "ok" or "fts5" in verdict.lower() else verdict
+    return INDEX_ONLY if "fts5" in verdict.lower() else verdict
+
+
+def damage(db: Db) -> str | None:
+    """Any but the keyword index's, which can be rebuilt."""
+    verdict = check(db)
+    return None if verdict in ("ok", INDEX_ONLY) else verdict
 
 
 def is_index_damage(error: Exception) -> bool:
@@ -109,7 +116,7 @@ def is_index_damage(error: Exception) -> bool:
     return isinstance(error, apsw.Error) and bool(_INDEX_UNUSABLE.search(str(error)))
 
 
-def _inspect(db: Db, path: Path) -> int:
+def inspect(db: Db, path: Path) -> int:
     """The file's version; 0 for a new one."""
     SQL.configure.run(db)
     application, version, size, objects = SQL.identify.tuples(db)[0]
