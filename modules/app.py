@@ -12,7 +12,7 @@ from .core import log
 from .core.chat_lists import ChatLists
 from .core.chats import Caller, Logged
 from .core.db.database import UNAVAILABLE, attempt
-from .core.db.datafile import transaction
+from .core.db.datafile import Lost, transaction
 from .core.db.queries import Db
 from .core.env import Env
 from .core.language import Refusal, logger
@@ -31,7 +31,7 @@ from .prompt import Composer
 from .recall import index
 from .recall.recall import Recall
 from .recall.recap.turns import Turns
-from .storage import erasure, upkeep
+from .storage import erasure, restoring, upkeep
 from .style.learning import Learning
 from .style.review import Review
 
@@ -82,7 +82,7 @@ class App:
         for problem in self.env.setting_problems.values():
             logger.warning(self.env.say(*problem))
         with suppress(*UNAVAILABLE):
-            await self.env.db.run(lambda db: None)
+            await restoring.open_file(self.env)
             await self.parts.chat_lists.pin_names()
             await self._imports.open()
         self.env.db.later(self.parts.resume)
@@ -178,7 +178,7 @@ class App:
 
     def _retract(self, db: Db, message: Kept, now: int, is_served: bool) -> None:
         notice = log.as_logged(db, Incoming.from_kept(message))
-        erasure.note_retraction(db, notice, now)
+        erasure.note_retraction(db, notice, now, is_served=is_served)
         log.retract(db, notice, now, is_served=is_served)
 
     def retract_replaced(self, message: Incoming, prefix: str, standing: list[str]) -> None:
@@ -189,7 +189,9 @@ class App:
     def _replace(self, db: Db, message: Kept, prefix: str, standing: list[str], now: int) -> None:
         last = log.last_id(db, Incoming.from_kept(message), prefix)
         if last and last not in standing:
-            self._retract(db, message | {"external_id": last}, now, is_served=True)
+            notice = Incoming.from_kept(message | {"external_id": last})
+            erasure.note_replacement(db, notice, now)
+            log.retract(db, notice, now)
 
     def reset(self, message: Incoming, *, alone: bool = False) -> None:
         """After /new or /reset. Long-term memory stays."""
@@ -204,6 +206,11 @@ class App:
 
     async def tick(self) -> list[asyncio.Task[None]]:
         """Start the jobs that are due, and return those running."""
+        try:
+            await self.catch_up()
+            return await self.env.jobs.start_due()
+        except Lost:
+            await restoring.recover(self.env)
         await self.catch_up()
         return await self.env.jobs.start_due()
 

@@ -57,17 +57,6 @@ WITH RECURSIVE line (id) AS (
 )
 SELECT m.* FROM line CROSS JOIN stored_memory m ON m.id = line.id ORDER BY m.said_at DESC, m.id DESC;
 
--- name: message
-SELECT m.external_id, c.platform, c.kind, c.external_id AS chat
-FROM visible_message m JOIN chat c ON c.id = m.chat_id WHERE m.id = :id;
-
--- name: delete_message
--- Unscoped: writes only.
-DELETE FROM message WHERE id = :id;
-
--- name: delete_memory
-DELETE FROM memory WHERE id = :id;
-
 -- name: member
 SELECT m.name, p.external_id FROM visible_member m JOIN person p ON p.id = m.person_id
 WHERE m.chat_id = :chat AND m.person_id = :person;

@@ -6,6 +6,7 @@ python3 tools/dev.py demo [FILE] [--serve]     Amber in a real AstrBot
 python3 tools/dev.py bench NAME [arguments]    one of tools/bench/
 python3 tools/dev.py generate                  the config panel and reference pages
 python3 tools/dev.py release                   build dist/*.zip, and try installing it
+python3 tools/dev.py wine [pytest arguments]   the tests that need no AstrBot, under Windows' Python
 """
 
 from __future__ import annotations
@@ -116,7 +117,7 @@ def release() -> None:
 
 def main() -> None:
     task, *arguments = sys.argv[1:] or [""]
-    if task not in ("test", "quick", "lint", "demo", "bench", "generate", "release") or (
+    if task not in ("test", "quick", "lint", "demo", "bench", "generate", "release", "wine") or (
         task == "bench" and not arguments
     ):
         sys.exit(__doc__)
@@ -138,6 +139,8 @@ def main() -> None:
         run(PYTHON, "-m", "tools.generate")
     elif task == "release":
         release()
+    elif task == "wine":
+        run(PYTHON, "-m", "tools.wine", *arguments)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ _NAMES = {
     "relearn": "重新整理", "gap": "补上漏掉的消息", "offer": "提示导入", "report": "定时日报",
     "style_question": "请管理员审核", "import": "导入", "erasure": "删除数据", "snapshot": "备份",
     "retention": "清理旧消息", "index": "建立索引", "upload": "清理上传的文件", "edit": "手动修改的数据",
+    "doctor": "体检", "alerts": "提醒管理员", "choices": "更新备份", "turns": "清理对话历史",
     "recent": "近期消息", "recalled": "回忆", "people": "人物", "style": "表达",
     "Person": "人物", "Location": "地点", "Item": "物品", "Group": "团体", "Event": "事件",
     "Skill": "技能", "Topic": "话题", "Preference": "喜好", "Trait": "特点", "Goal": "目标",

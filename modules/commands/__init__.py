@@ -4,6 +4,7 @@ from ..admin.parts import Parts
 from ..core.chats import Caller
 from ..core.language import Refusal
 from . import (
+    backups,
     data,
     digest,
     dream,
@@ -35,6 +36,7 @@ ALL: list[Command] = [
     *recall.COMMANDS,
     *recap.COMMANDS,
     *status.COMMANDS,
+    *backups.COMMANDS,
     *data.COMMANDS,
     *erasure.COMMANDS,
     *style.COMMANDS,

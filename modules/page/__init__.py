@@ -39,6 +39,8 @@ READS: dict[str, Operation] = {
     "proactive/statistics": proactive.statistics,
     "proactive/decisions": proactive.decisions,
     "files": files.listing,
+    "backups": files.backups,
+    "erase/preview": files.preview_erasure,
     "import/preview": files.preview,
     "import/runs": runs.runs,
     "doctor": overview.examine,
@@ -72,6 +74,8 @@ WRITES: dict[str, Operation] = {
     "import/start": files.start_import,
     "export": files.export,
     "backup": files.backup,
+    "backup/restore": files.restore_backup,
+    "backup/delete": files.delete_backup,
     "erase": files.erase,
 }
 MOST_ROWS = 200

@@ -93,18 +93,11 @@ def erase_memory(db: Db, env: Env, now: int, memory_id: int) -> None:
     """Its source lines stay in the file, and are withheld as if it had been archived."""
     if not stored(db, memory_id)["withholding_id"]:
         forgetting.forget_memories(db, env, [memory_id], PAGE)
-    SQL.delete_memory.run(db, id=memory_id)
+    erasure.erase_memory(db, memory_id, now)
 
 
 def erase_message(db: Db, now: int, message_id: int) -> None:
-    """With all that was learned from it. Backups lose it as they do a withdrawn one."""
-    if not (row := SQL.message.row(db, id=message_id)):
-        raise Refusal("这条消息已经不在了。", "That message is no longer here.")
-    if key := row["external_id"]:
-        group = row["chat"] if row["kind"] == "group" else ""
-        notice = Incoming(row["platform"], group, row["chat"], "", "", now, external_id=key)
-        erasure.note_retraction(db, notice, now)
-    SQL.delete_message.run(db, id=message_id)
+    erasure.erase_message(db, message_id, now)
 
 
 def set_field(

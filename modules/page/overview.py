@@ -12,7 +12,7 @@ from ..core.language import Refusal
 from ..core.settings import Settings, all_options
 from ..core.visibility import EVERYTHING
 from ..people import profiles, vocabulary
-from ..storage import doctor
+from ..storage import doctor, probes
 from ..style import emotions, templates
 from .files import UPLOAD_BYTES
 from .lists import SQL
@@ -64,7 +64,8 @@ async def overview(parts: Parts, env: Env) -> Row:
 
 
 async def examine(env: Env) -> list[doctor.Finding]:
-    return await doctor.check_file(env) + await doctor.check_host(env)
+    findings = await doctor.check_file(env) + await doctor.check_host(env)
+    return findings + await probes.check_models(env)
 
 
 def held(db: Db, parts: Parts) -> object:
