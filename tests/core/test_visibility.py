@@ -218,7 +218,7 @@ class Onlooker:
         if self.life.must_find(thing):
             message = self.chat.message(thing.place.user, "?", **self.life.fields(thing.place))
             shown = await self.chat.tool(message, "search_memory", query=thing.word, top_k=20)
-            assert thing.word in shown, f"{thing} is lost after {self.story}"
+            assert thing.word in shown, f"{thing} is lost\n{shown}\nafter {self.story}"
 
 
 @pytest.mark.slow

@@ -35,13 +35,16 @@ class Thing:
     tag: str
     place: Place  # where it was said, and by or to whom
     kind: str  # line, answer or memory
-    source: "Thing | None" = None  # the line that it answers, or was learned from
+    source: "Thing | None" = field(
+        default=None, repr=False
+    )  # the line that it answers, or was learned from
     about: str = ""
     follows: bool = True  # into its author's private chat
-    message: object = None
+    message: object = field(default=None, repr=False)
     held_by: set = field(default_factory=set)  # requests to forget
     is_gone: bool = False  # wrong, retracted or erased
-    is_unsure: bool = False  # the rules leave open whether it stays
+    is_retracted: bool = False
+    is_unsure: bool = False  # retracted, but quoted by a request to forget that has been undone
 
     @property
     def is_hidden(self):
@@ -138,6 +141,7 @@ class World:
         if not (line := self._pick("line", hidden=self.rng.random() < 0.2)):
             return None
         self.chat.app.retract(line.message)
+        line.is_retracted = True
         for thing in self._family(line):
             thing.is_gone = True
         return self._family(line)
@@ -222,6 +226,7 @@ class World:
         await self.command(self.requests.pop(request), f"/mem restore {request}")
         for thing in held:
             thing.held_by.remove(request)
+            thing.is_unsure = thing.is_retracted
         return held
 
     async def meddle(self):
