@@ -73,7 +73,8 @@ async def search_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
         told := await catch_up(parts, caller, replace(request, span=span or request.span))
     ):
         return told
-    return await _search(parts, caller, query, span, arguments) or "Nothing found."
+    found = await _search(parts, caller, query, span, arguments) if query else ""
+    return found or "Nothing found."
 
 
 async def _search(

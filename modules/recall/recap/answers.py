@@ -131,13 +131,13 @@ class _Answer:
         if request.only_birthdays:
             plans = [plan for plan in plans if not plan.text or BIRTHDAYS.search(plan.text.lower())]
         when = self._wording.span(scope.span)
-        if not plans and self._reader.for_model and not request.span:
+        if not plans and self._reader.for_model:
             return Fitted()  # an ordinary search may know more
         if not plans:
             return Fitted(
                 [
                     self._say(
-                        f"{when}：没有记下什么安排。", f"[{when}: no plans or birthdays are known.]"
+                        f"{when}：没有记下什么安排。", f"{when}: no plans or birthdays are known."
                     )
                 ]
             )
@@ -184,7 +184,7 @@ class _Answer:
             return Fitted(
                 [
                     self._say(
-                        "没有找到链接、卡片或文件。", "[No such links, cards or files were shared.]"
+                        "没有找到链接、卡片或文件。", "No such links, cards or files were found."
                     )
                 ]
             )

@@ -28,7 +28,8 @@ _LINES_EN = "(?:messages?|msgs?|lines|texts|posts)"
 
 IDIOMS = {
     "recap": any_of(
-        rf"(?:错过|漏掉|漏看|漏|落下)了?[些点]?{_WHAT}",
+        rf"(?:错过|漏掉|漏看|漏|落下)了?[些点]?{_WHAT}"
+        "(?=$|[吗呢啊呀没嘛么吧 ]|重要|精彩|好|大|瓜|事|东西|消息|内容|有)",
         "(?:懒得|不想|没空|不愿|帮我|替我|帮忙|代)爬(?:一?下|个)?楼(?!梯)|爬楼太累|爬不动楼|楼太高",
         r"catch (?:me|us) up(?! on (?!the chat|what|every|today|yesterday|this))|fill me in(?! on (?!what|the chat))",
         r"(?:what|anything|much)(?: \w+){0,3} (?:i|we)(?: have| ve)? miss(?:ed)?(?! (?:about|most|in my))",
@@ -42,7 +43,7 @@ IDIOMS = {
 # Tried in this order. What stands in a <gap> is no part of the cue, and may name a subject.
 CUES = {
     "report": any_of(
-        "[日周月]报|群报|简报|(?:总结|聊天|活跃度?|数据|分析|统计|群聊?)报告|群聊?(?:分析|数据|统计)|每[日周]总结",
+        "[日周月]报|群报|简报|(?:总结|聊天|活跃度?|数据|分析|统计|群聊?)报告|群聊?(?:分析|数据|统计)|每[日周]总结|群总结",
         r"(?:daily|weekly|monthly|group|chat|server|channel|activity|s) (?:report|digest|roundup|stats)",
         r"(?:report|digest)(?= for\s*$| please| pls)",
     ),
@@ -118,7 +119,7 @@ LINKS = any_of(
     rf"(?:谁|有人|群里)[^，]{{0,5}}(?:发|分享|传|转|贴|甩|丢|扔)[^，]{{0,6}}{_SHARED}",
     rf"{_SHARED}[^，]{{0,8}}(?:谁发|再发|再给|列一?下|列出|汇总|整理|合集|列表|翻出来|找出来|有哪些|都是{_WHAT})",
     rf"(?:哪些|列一?下|列出|汇总|整理一?下|找一?下|翻一?下)[^，]{{0,8}}(?:链接|网址)|分享[了过]些?{_WHAT}",
-    r"群里[^，]{0,6}(?:链接|网址|文件)",
+    rf"群里[^，]{{0,6}}(?:链接|网址|文件)|有{_WHAT}新?(?:链接|网址)|群文件.*{_WHAT}",
     rf"{_SHARED_EN}(?: \w+){{0,5}} (?:posted|shared|sent|dropped|uploaded|linked|pasted)",
     rf"{_SHARED_EN} (?:did|has|have)(?: \w+){{1,2}} {_POSTED}",
     rf"(?:who|any(?:one|body)|some(?:one|body)) {_POSTED}(?: \w+){{0,4}} {_SHARED_EN}",
@@ -177,7 +178,7 @@ NO_REQUEST = any_of(
     rf"|(?:总结|概括)[得的](?:很|真|不|太|挺)|{_TALK}点?{_WHAT}好|聊点{_WHAT}",
     rf"(?<!们)你(?!们)(?:在|刚才?|刚刚|都|到底|又)*[说讲]|(?:是|{_WHAT})意思"
     r"|怎么(?:写|做|弄|用|打)|[写编][个一份篇]|(?<![帮给替])我来?(?:总结|概括)(?:一下|下)?[:，]",
-    "[跟和给向]大家(?:说|讲|汇报|同步)|没[说聊]啥|没[说聊]什么|记得[交写发]",
+    "[跟和给向]大家(?:说|讲|汇报|同步)|群是[干做]|没[说聊]啥|没[说聊]什么|记得[交写发]",
     r"stand for|mean|how (?:do|to|can|should)|(?<!can |could )(?:are|do) you(?! guys| all)",
     r"should (?:i|we)|write (?:an?|me|my)|make (?:an?|me|my)|let s",
 )

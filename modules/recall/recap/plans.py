@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 import regex
 
@@ -136,6 +137,7 @@ def _birthdays(row: Row, span: Span, clock: Clock) -> Iterator[int]:
             yield at
 
 
+@lru_cache(maxsize=4096)
 def _month_and_day(text: str) -> tuple[int, int] | None:
     if _LUNAR.search(text):
         return None

@@ -15,7 +15,7 @@ from .spans import Span
 from .topics import Topic, find_topics
 
 MAIN_TOPICS = 6
-TOPIC_LINES = 1200  # of the busiest stretches, where the main topics are
+TOPIC_LINES = 1000  # of the busiest stretches, where the main topics are
 NEW_TERMS = 5
 LINK_LINES = 30  # the latest
 DAYS_AHEAD = 7

@@ -16,7 +16,7 @@ from .spans import Span, past, read_span
 
 type Kind = Literal["recap", "report", "plans", "top", "mentions", "links"]
 
-LONGEST = 120  # characters; a longer message brings its own material
+LONGEST = 150  # bytes, which is 50 Chinese characters; a longer message brings its own material
 SHORT = 40
 SOME_TIME = 30 * DAY  # what "before" covers
 LONGEST_WORD = 30
@@ -25,6 +25,7 @@ _APOSTROPHES = regex.compile(r"['’]|(?<=tl)[;:/](?=dr)")
 _MATERIAL = regex.compile(r"(?<!\d):\s*\S.{7}|https?://|《")
 _HANDLE = regex.compile(r"^@\S+\s+")
 _PERIODS = {"周[报刊]|week": 7 * DAY, "月[报刊]|month": 30 * DAY}
+_WERE_MADE = regex.compile(r"[约定说]好?[了的过]|\b(?:made|agreed)\b")
 _FOLLOW_UP = regex.compile(r"^\W*(?:那么?|and|what about|how about)?\s*的?呢?\W*$")
 
 
@@ -40,7 +41,7 @@ class Request:
 
 def read_request(text: str, asker: int | None, names: Names, now: datetime) -> Request | None:
     text = _HANDLE.sub("", own_words(text).strip())
-    if len(text) > LONGEST or _MATERIAL.search(fold(text)):
+    if len(text.encode(errors="ignore")) > LONGEST or _MATERIAL.search(fold(text)):
         return None
     called = names.called_in(text)
     text = simplified(fold(text))
@@ -54,6 +55,8 @@ def read_request(text: str, asker: int | None, names: Names, now: datetime) -> R
         )
     if not (request := _read(text, now)):
         return None
+    if request.kind == "recap" and not request.span and phrases.SOME_TIME_AGO.search(text):
+        request = replace(request, span=past(int(now.timestamp()), SOME_TIME))
     people = set(called)
     if asker and _of_oneself(text, request.kind):
         people.add(asker)
@@ -113,8 +116,6 @@ def _read(text: str, now: datetime) -> Request | None:
         return plans
     in_chat = phrases.CHAT.search(text) and _is_asked(phrases.CUES_IN_CHAT, plain)
     if in_chat or _is_asked(phrases.CUES["recap"], plain):
-        if not span and phrases.SOME_TIME_AGO.search(text):
-            span = past(int(now.timestamp()), SOME_TIME)
         return Request("recap", span)
     return _read_loosely(text, span, plain, now)
 
@@ -139,6 +140,15 @@ def _read_loosely(
         if kind == "plans":
             return _plans(text, now)
         return Request(cast(Kind, kind), _period(text, span, now) if kind == "report" else span)
+    said = " ".join(_clauses(text))
+    has_begun = span and span.start < now.timestamp()
+    looks_back = hints.BEHIND.search(said) or (has_begun and hints.THE_OTHERS.search(said))
+    if (
+        looks_back
+        and hints.OPEN_QUESTION.search(said)
+        and not hints.names_a_subject(whole, spare=0)
+    ):
+        return Request("recap", span)
     return None
 
 
@@ -152,7 +162,8 @@ def _period(text: str, span: Span | None, now: datetime) -> Span | None:
 def _plans(text: str, now: datetime) -> Request:
     span, _ = read_span(text, now, ahead=True)
     # 上周约了什么 tells when the plans were made, not when they are for.
-    span = None if span and span.end <= now.timestamp() else span
+    if span and span.end <= now.timestamp() and _WERE_MADE.search(text):
+        span = None
     return Request("plans", span, only_birthdays=bool(phrases.BIRTHDAYS.search(text)))
 
 
@@ -210,7 +221,7 @@ def _link_words(clauses: list[str]) -> str:
     text = " ".join(clause for clause in clauses if phrases.SHARED.search(clause))
     kinds = regex.findall("pdf|ppt", text)
     text = regex.sub(
-        r"分享|推荐|上传|[传转贴甩丢扔找翻张篇]|\b(?:shared?|dropped|uploaded|linked|pasted|find|dig|resend)\b",
+        r"分享|推荐|上传|汇总|[传转贴甩丢扔找翻张篇叫新]|\b(?:shared?|dropped|uploaded|linked|pasted|find|dig|resend)\b",
         " ",
         phrases.SHARED.sub(" ", text),
     )
