@@ -67,11 +67,12 @@ FROM json_each(:stretches) t CROSS JOIN json_each((
 CROSS JOIN visible_memory m ON m.id = i.value;
 
 -- name: lines
+-- Run once for each stretch. SQLite would compile it anew each time for a LIMIT that is a bare parameter.
 SELECT id, person_id, sent_at, text, reply_to, to_bot, digest = 'done'
 FROM visible_recap_message
 WHERE chat_id = :chat AND sent_at >= :start AND sent_at < :end AND id IS NOT :question
   AND (:people = '[]' OR +person_id IN (SELECT value FROM json_each(:people)))
-ORDER BY sent_at, id LIMIT :most;
+ORDER BY sent_at, id LIMIT :most + 0;
 
 -- name: speakers
 SELECT name, person_id FROM visible_member WHERE chat_id = :chat AND seen_at >= :start AND name <> '';

@@ -66,7 +66,8 @@ HINTS = {
         "讲讲|说说|[讲说][一]?下|说[完清]|讲[完清]|句话|聊到哪"
         "|[聊说吵唠谈][了的些点]*(?:啥|什么)|发生|话题|怎么了|咋了|错过|漏",
         r"recap|summar\w+|sum|tl ?dr|gist|run ?down|overview|highlights?|condense|boil|brief|takeaways?|points|version",
-        r"important|interesting|worth|notable|juicy|drama|gossip|tea|(?<!the )news|updates?|up to (?:speed|date)|catch|caught",
+        r"important|interesting|worth|notable|juicy|drama|gossip",
+        r"tea|(?<!the )news|updates?|up to (?:speed|date)|catch|caught",
         r"happen\w*|miss\w*|go(?:ing)? on|went (?:on|down)|on about"
         r"|(?:talk|argu|chat|yap)\w* about|discuss\w*|fuss|topics?",
     ),
