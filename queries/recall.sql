@@ -52,6 +52,9 @@ link (key, kind, id) AS (
 SELECT link.key, link.kind, e.key FROM link
 CROSS JOIN visible_entry e ON e.item = 'message' AND e.item_id = link.id;
 
+-- name: has_memories
+SELECT EXISTS (SELECT 1 FROM sight s CROSS JOIN visible_memory m ON s.area = 'memory' AND m.chat_id = s.chat_id);
+
 -- name: cited_keys
 -- For some memories, the keys of the last :limit lines that each cites.
 SELECT m.key, l.key FROM json_each(:keys) k CROSS JOIN visible_entry m ON m.key = k.value

@@ -1,6 +1,7 @@
 """Finding the copies of one line among a search's matches, so that they count as one."""
 
 from collections import Counter, defaultdict
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from .index import is_mark, is_memory
 from .matches import Scores, Shelves, all_of, best
 
 LOOKED_AT = 120  # of the best matches
-SAMPLE = 24
+SAMPLE = 16
 MOST_COPIES = 5000
 MOST_ADDED = 2  # words or characters that a near-copy has besides the common ones
 LINES_APART = 5  # typically, in a flood
@@ -53,16 +54,14 @@ def find(shelves: Shelves, scores: Scores) -> Copies | None:
 
 def _wording(terms: list[str]) -> Wording:
     """A line's words and characters, less its grammar."""
-    return frozenset(
-        term
-        for term in terms
-        if term in _NEGATIONS
-        or not (is_mark(term) or term in CHARACTERS or term in ENGLISH or _is_pair(term))
-    )
+    return frozenset(filter(_is_worded, terms))
 
 
-def _is_pair(term: str) -> bool:
-    return len(term) == 2 and not term.isascii()
+@lru_cache(maxsize=8192)
+def _is_worded(term: str) -> bool:
+    is_pair = len(term) == 2 and not term.isascii()
+    is_grammar = term in CHARACTERS or term in ENGLISH
+    return term in _NEGATIONS or not (is_mark(term) or is_grammar or is_pair)
 
 
 def _is_near(wording: Wording, core: Wording) -> bool:

@@ -56,6 +56,10 @@ _WHEN = regex.compile(
     r"|\b(?:when|how long|(?:what|which) (?:year|month|day|date|time))\b",
     regex.I,
 )
+_POINTS_BACK = regex.compile(
+    r"^\s*(?:请问?|那么?)?(?:这[件个些事]|具体|[他她它])|请具体|\b(?:it|that|this|they|them|he|she)\W*$",
+    regex.I,
+)
 _CLOCK_WORDS = regex.compile(r"几[点号]|哪天|多久")
 _LEANS_BACK = regex.compile(
     r"(?<!其)[他她它]|呢[?？]?$|^(?:那(?!个)|然后|后来|还有)"
@@ -70,7 +74,7 @@ class Question:
 
     text: str  # in simplified characters, with 某某 for a member's name, and with what it quotes
     topic: str  # its words, less dates and members' names
-    point: str  # the sentence that asks, or else all of it
+    point: str  # the sentences that ask, or else all of it
     date: str  # the words of a calendar date, which a line may itself hold
     terms: dict[str, float]  # with weights
     named: dict[int, list[str]]  # the members whom it names, with the terms that do so
@@ -201,13 +205,13 @@ def _with_quote(question: Question, quote: Question) -> Question:
 def _read(text: str, names: Names, *, asker: int | None, now: datetime, search: bool) -> Question:
     called = names.called_in(text)
     text = unnamed = simplified(text)
-    sentences = [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
-    asking = [s for s in sentences if _ASKS.search(s) and (topic_terms(s) or len(sentences) == 1)]
-    topic = point = asking[-1] if asking and not search else text
+    topic = point = text if search else _point(text)
     asks = search or bool(_ASKS.search(text))
     dates = [when for when in find_dates(point, now) if when.start <= now]
     for when in reversed(dates):
         topic = f"{topic[: when.position[0]]} {topic[when.position[1] :]}"
+    # In "what was new with her lately, in March?", lately means then.
+    dates = [when for when in dates if not when.vague] or dates
     for word in chain(*called.values()):
         name = rf"(?i)@?(?<![a-z]){regex.escape(simplified(word))}(?:['’]s)?(?![a-z])"
         topic, unnamed = regex.sub(name, " ", topic), regex.sub(name, "某某", unnamed)
@@ -247,6 +251,18 @@ def _read(text: str, names: Names, *, asker: int | None, now: datetime, search: 
         span=span,
         about_talk=about_talk,
     )
+
+
+def _point(text: str) -> str:
+    """The last run of sentences that ask, with those that they lean on. All, if none asks."""
+    sentences = [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+    asking = [at for at, one in enumerate(sentences) if _ASKS.search(one) and topic_terms(one)]
+    if not asking:
+        return text
+    first = last = asking[-1]
+    while first and (first - 1 in asking or _POINTS_BACK.search(sentences[first])):
+        first -= 1
+    return "".join(sentences[first : last + 1])
 
 
 def _weight(term: str) -> float:

@@ -1,5 +1,6 @@
 """Putting entries in order of their worth to a question."""
 
+import heapq
 import math
 
 from ..core.clock import DAY
@@ -41,6 +42,9 @@ WEIGHTS = {
     "named by a match": 0.5,
     "named nearby": 2.6,
     "named in sitting": 2.1,
+    "sitting in span": 0.5,
+    "named nearby in span": 0.5,
+    "named in sitting in span": 0.5,
     "noted": 0.3,
     "its note": 1.5,
     "its episode": 1.0,
@@ -52,7 +56,9 @@ WEIGHTS = {
 LINKED = 5  # the best entries, which bring along what they are tied to
 # How far behind an entry stands the one that it is tied to.
 LINK_STEPS = {"reply": 2.0, "quoted": 2.5}
-ANSWERED = 0.6  # how well a question must match, for a bare yes or no to be given with it
+ANSWERED = 0.4  # how well a question must match, for a bare yes or no to be given with it
+SOLE_MATCH = 0.5  # of the best match in words: if the second has no more, the best stands alone
+SOLE_PLACE = 3
 OVER_STEP = 1.0  # for a memory that no longer holds
 # How far behind the best an entry may stand.
 QUESTION_DEPTH, REMARK_DEPTH = 14.0, 4.0
@@ -71,6 +77,7 @@ def rank(search: Search) -> list[Hit]:
     }
     for key in _other_times(search):
         del scores[key]
+    _lift_sole_match(search, scores)
     _follow_links(search, scores)
     depth = QUESTION_DEPTH if search.question.asks else REMARK_DEPTH
     floor = max(scores.values(), default=0) - depth
@@ -83,7 +90,7 @@ def rank(search: Search) -> list[Hit]:
 
 def _says_something(search: Search, key: int) -> bool:
     """A line like 嗯 or 好的 does only as the answer to a question that matches well."""
-    if search.entries[key].topics:
+    if search.entries[key].topics or search.entries[key].traits & index.ASKS:
         return True
     before = search.entries.get(key - 1)
     return bool(before and before.traits & index.ASKS and search.words.get(key - 1, 0) > ANSWERED)
@@ -106,6 +113,13 @@ def _other_times(search: Search) -> list[int]:
         for key, entry in search.entries.items()
         if key not in inside and not entry.traits & index.TIMED
     ]
+
+
+def _lift_sole_match(search: Search, scores: Scores) -> None:
+    """The one entry with the words asked for is kept near the top, embedded or not."""
+    first, second = [*best(search.words, 2), 0, 0][:2]
+    if first in scores and search.words.get(second, 0) <= SOLE_MATCH:
+        scores[first] = max(scores[first], min(heapq.nlargest(SOLE_PLACE, scores.values())))
 
 
 def _follow_links(search: Search, scores: Scores) -> None:

@@ -77,7 +77,8 @@ class Reply:
         share = relevance if question.asks else relevance * thresholds.REMARK_SHARE
         if question.asks and not hits:
             share = 1  # only the graph has anything to say
-        tokens = min(max(self._share(share), thresholds.SMALLEST_BLOCK), room)
+        least = min(thresholds.SMALLEST_BLOCK, block.room)
+        tokens = max(min(self._share(share), room), least)
         links = graph_recall.related(
             self._db,
             self._env,

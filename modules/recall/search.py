@@ -15,7 +15,7 @@ from ..core.text.stopwords import CHARACTERS, ENGLISH, EVERYDAY
 from ..core.text.terms import stem
 from . import floods
 from .index import EPISODE, is_memory, person_mark
-from .matches import POSTINGS, SQL, Matches, Scores, Shelves, all_of, best, scaled
+from .matches import POSTINGS, SQL, Matches, Scores, Shelves, all_of, best, scaled, within_two
 from .question import Question
 from .vectors import Embedded, nearest
 
@@ -24,6 +24,7 @@ PASSAGE = 8  # consecutive lines
 FEEDBACK_TERMS, FEEDBACK_POSTINGS = 20, 60
 FOLLOWED, CITED_LINES = 30, 16  # the best memories, and the lines of each that they lead to
 MOST_FLOODS = 2
+NAMED_IN_SPAN = 80  # lines
 NAMED, NAMED_POSTINGS = 4, 1000
 _DULL = EVERYDAY | {stem(word) for word in ENGLISH}
 
@@ -60,23 +61,23 @@ class Search:
         self.meaning, self.lift = _standing_out(
             {key: cosine for key, cosine in cosines.items() if key not in shelves.known}
         )
-        spans = SQL.span_keys.tuples(db, span=question.span) if question.span else []
+        self._spans = SQL.span_keys.tuples(db, span=question.span) if question.span else []
         self.copies: dict[int, int] = {}  # how many lines one stands for, by its key
-        self._match(spans)
+        self._match()
         while len(self.copies) < MOST_FLOODS and (copies := floods.find(shelves, self.words)):
             self._set_aside(copies)
-            self._match(spans)
+            self._match()
         self.passages = self.matches.stretches(lambda key: key // PASSAGE)
         self.entries: dict[int, Entry] = {}
-        self.leads = self._leads(spans)
+        self.leads = self._leads()
         self.citations: set[tuple[int, int]] = set()  # keys of a memory and of a line that it cites
 
-    def _match(self, spans: list[tuple[int, int]]) -> None:
+    def _match(self) -> None:
         limit = POSTINGS + sum(self.copies.values())
         self.matches = Matches(self.shelves, self.question.terms, limit)
         self.matches.add_cues()
         if self.matches.common:
-            self.matches.deepen(spans)
+            self.matches.deepen(self._spans)
         self.words = scaled(self.matches.lines())
 
     def _set_aside(self, copies: floods.Copies) -> None:
@@ -162,15 +163,26 @@ class Search:
             passages += best(promise, 10)
             likely = set(best(promise, 70))
             keys.update(k for one in self.present.values() for k in one if k // PASSAGE in likely)
+        keys.update(within_two(self._named_in_span()))
         keys.update(passage * PASSAGE + step for passage in passages for step in range(PASSAGE))
         if self.leads:  # memories that merely stand side by side have nothing in common
             keys = {key for key in keys if not is_memory(key)}
         self.load(keys.union(best(self.feedback, 100)))
         self._follow_citations()
 
+    def _named_in_span(self) -> list[int]:
+        """Where the members named took part during the time asked about."""
+        others = [keys for person, keys in self.present.items() if person != self.question.asker]
+        during = {
+            k for keys in others for k in keys for low, high in self._spans if low <= k <= high
+        }
+        return sorted(during)[-NAMED_IN_SPAN:]
+
     def _follow_citations(self) -> None:
         """From the best memories to their lines, and from every line to the notes made of it."""
         db = self.shelves.db
+        if not SQL.has_memories.value(db):
+            return
         memories = {key: self.own_match(key) for key in self.entries if is_memory(key)}
         followed = best(memories, FOLLOWED)
         self.citations.update(SQL.cited_keys.tuples(db, keys=followed, limit=CITED_LINES))
@@ -180,10 +192,10 @@ class Search:
         self.load({memory for memory, _ in self.citations})
         self.citations = {pair for pair in self.citations if self.entries.keys() >= set(pair)}
 
-    def _leads(self, spans: list[tuple[int, int]]) -> Scores:
+    def _leads(self) -> Scores:
         question = self.question
         keys = {*best(self.words, 120), *best(self.meaning, 100)}
-        for low, high in spans:
+        for low, high in self._spans:
             keys.update(best({k: score for k, score in self.words.items() if low <= k <= high}, 60))
         self.load(keys)
         scores = {

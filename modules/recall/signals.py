@@ -1,6 +1,7 @@
 """Measuring a search's candidates. Each signal is a column, with a number for each candidate."""
 
 import math
+import operator
 from collections import Counter, defaultdict
 
 from .index import ASKS, SELF, TIMED, YOU, is_memory
@@ -21,7 +22,19 @@ def measure(search: Search) -> tuple[list[Entry], Signals]:
     signals = _line(search, entries) | _speaker(search, entries, sittings)
     context = _context(search, entries, sittings)
     _lend_context(search, entries, context)
-    return entries, signals | context | _learned(search, entries)
+    signals |= context | _learned(search, entries)
+    return entries, signals | _during(search, signals)
+
+
+def _during(search: Search, signals: Signals) -> Signals:
+    """A match counts for more at the time asked about, and so do the members named."""
+    if not search.question.span:
+        return {}
+    return {
+        f"{name} in span": list(map(operator.mul, signals[name], signals["in span"]))
+        for name in ("sitting", "named nearby", "named in sitting")
+        if name in signals
+    }
 
 
 def _lend_context(search: Search, entries: list[Entry], context: Signals) -> None:
@@ -42,6 +55,8 @@ def _lend_context(search: Search, entries: list[Entry], context: Signals) -> Non
 
 def _learned(search: Search, entries: list[Entry]) -> Signals:
     """How well the memories that cite a line match, and the lines that a note cites."""
+    if not any(entry.item == "memory" for entry in entries):
+        return {}
     by_note: Scores = {}
     by_episode: Scores = {}
     by_line: Scores = {}
@@ -136,11 +151,13 @@ def _speaker(search: Search, entries: list[Entry], sittings: list[int]) -> Signa
     if not search.present:
         return signals
     nearby, attended = Counter[int](), Counter[int]()
-    for person, newest in search.present.items():
+    # Someone who names themselves along with others was there all along.
+    others = {person: keys for person, keys in search.present.items() if person != question.asker}
+    for person, newest in (others or search.present).items():
         present = newest | {entry.key for entry in entries if entry.person == person}
         nearby.update(within_two(present))
         attended.update(set(map(search.shelves.sitting, present)))
-    people = len(search.present)
+    people = len(others or search.present)
     named = [(e.person in question.named, e) for e in entries]
     return signals | {
         "named": [theirs / people for theirs, _ in named],

@@ -5,33 +5,8 @@ import random
 import pytest
 
 from modules.core.text.tokens import count_tokens
+from tests.support.remembering import add_memory, later, recalled
 from tools.bench.recall.remarks import NEVER_DISCUSSED, SMALL_TALK, TOUCHING, each
-
-
-def later(chat, **fields):
-    """Move everything said so far out of the recent window."""
-    chat.clock.advance(days=20)
-    chat.chatter(35, **fields)
-
-
-async def recalled(chat, text, user="bo", **fields):
-    return (await chat.ask(user, text, **fields)).recalled
-
-
-async def add_memory(chat, text, cites=(), **columns):
-    await chat.app.catch_up()
-    row = {"chat_id": 1, "text": text, "said_at": chat.clock.now()} | columns
-    marks = ", ".join("?" * len(row))
-    ((memory,),) = chat.sql(
-        f"INSERT INTO memory ({', '.join(row)}) VALUES ({marks}) RETURNING id", *row.values()
-    )
-    for cited in cites:
-        chat.sql(
-            "INSERT INTO evidence (item, item_id, message_id) SELECT 'memory', ?, id FROM message WHERE text = ?",
-            memory,
-            cited,
-        )
-    return memory
 
 
 @pytest.mark.parametrize(

@@ -1,155 +1,166 @@
-"""Evidence recall of Amber's own reply path, beside baselines, over a folder of conversations.
+"""Evidence recall of Amber's own reply path, with and without learning, beside baselines.
 
-Each .jsonl file is a set, with a conversation a line:
+Each .jsonl file of the folder is a set, with a conversation a line:
 {"lang", "messages": [{"id", "speaker", "time", "text"}], "questions": [{"question", "asker", "evidence"}]}.
-The messages of smalltalk.jsonl, if there is one, are sent to every conversation.
+The messages of smalltalk.jsonl, if there is one, are sent to every conversation. The Chinese set is
+always there. Learning replays the answers that `bench record` took down.
 """
 
 import argparse
 import asyncio
 from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from modules.core.text.quoting import quote
-from modules.core.text.tokens import count_tokens
-
-from ...fake_chat import FakeChat, Given
-from ..data import Json, read_sets
-from .baselines import Baselines
+from ..data import Json
 from .embeddings import Embeddings
-from .remarks import NEVER_DISCUSSED, SMALL_TALK, TOUCHING, each
-from .replay import replayed
-from .sets import is_held_out
+from .probing import Prober, evidence_of
+from .remarks import NEVER_DISCUSSED, SMALL_TALK, each
+from .replay import Recorded, complete_recording, replayed
+from .sets import is_held_out, recall_sets
 
 BUDGETS = (2000, 800)
+HALVES = {"all": (False, True), "fitted": (False,), "held out": (True,)}
 
 
-async def recalled(chat: FakeChat, user: str, text: str) -> str:
-    """The message is not logged, so that one question cannot help the next."""
-    prepared = await chat.app.prepare(chat.message(user, text, to_bot=True), "", [])
-    await chat.app.catch_up()
-    return Given(prepared.block, "", set()).recalled
+@dataclass(frozen=True)
+class Conversation:
+    set_name: str
+    held_out: bool
+    talk: Json
+    recording: list[Recorded] | None
 
-
-def method_name(embeddings: Embeddings | None) -> str:
-    return "Amber, with embeddings" if embeddings else "Amber, no embeddings"
+    @property
+    def group(self) -> str:
+        """Conversations with no recording are reported apart from those that have one."""
+        return self.set_name if self.recording else f"{self.set_name} (not recorded)"
 
 
 class Results:
-    def __init__(self) -> None:
-        # By method, budget, set and whether the conversation is held out.
-        self.scores: dict[tuple[str, int, str, bool], list[float]] = defaultdict(list)
-        self.tokens: dict[tuple[str, str], list[int]] = defaultdict(list)
-        self.touched: dict[str, list[bool]] = defaultdict(list)
+    def __init__(self, options: argparse.Namespace, small_talk: list[str]) -> None:
+        self._options, self._small_talk = options, small_talk
+        # By group and method, then by budget and whether the conversation is held out.
+        self._scores: dict[tuple[str, str], dict] = defaultdict(lambda: defaultdict(list))
+        self._tokens: dict[tuple[str, str], list[int]] = defaultdict(list)
 
     async def run_amber(
-        self, where: tuple[str, bool], talk: Json, remarks: list[str], embeddings: Embeddings | None
+        self, one: Conversation, embeddings: Embeddings | None, *, learning: bool
     ) -> None:
-        method = method_name(embeddings)
-        texts = {line["id"]: quote(line["text"]) for line in talk["messages"]}
-        async with replayed(talk, embeddings) as chat:
-            start = chat.clock.seconds
-            kinds = {
-                "small talk": remarks,
-                "Amber's own small talk": each(SMALL_TALK.get(talk.get("lang"), "")),
-                "topics never discussed": each(NEVER_DISCUSSED.get(talk.get("lang"), "")),
-            }
-            for kind, some in kinds.items():
-                for remark in some:
-                    block = await recalled(chat, talk["messages"][0]["speaker"], remark)
-                    self.tokens[method, kind].append(count_tokens(block))
-                    chat.clock.advance(hours=12)  # so that nothing counts as just raised
-            chat.clock.seconds = start
-            for budget in BUDGETS:
+        talk, options = one.talk, self._options
+        method = ("Learning" if learning else "No learning") + (
+            ", embeddings" if embeddings else ""
+        )
+        recording = one.recording if learning else None
+        async with replayed(talk, embeddings, recording, options.keep) as chat:
+            prober = Prober(chat, talk)
+            for kind, speaker, text in self._needing_nothing(talk):
+                self._tokens[method, kind].append((await prober.send(speaker, text, [])).tokens)
+            for budget in options.budgets:
                 await chat.restart(recall={"token_budget": budget})
-                for asked in talk["questions"]:
-                    block = await recalled(chat, asked["asker"] or "visitor", asked["question"])
-                    if (size := count_tokens(block)) > budget:
-                        raise RuntimeError(f"{size} tokens for {asked['question']!r}")
-                    self.tokens[method, f"questions at {budget}"].append(size)
-                    score = mean(f": {texts[key]}\n" in f"{block}\n" for key in asked["evidence"])
-                    self.scores[method, budget, *where].append(score)
+                for asked in filter(lambda asked: asked["evidence"], talk["questions"]):
+                    evidence = evidence_of(one.set_name, asked)
+                    got = await prober.send(
+                        asked["asker"] or "visitor", asked["question"], evidence
+                    )
+                    if got.tokens > budget:
+                        raise RuntimeError(f"{got.tokens} tokens for {asked['question']!r}")
+                    self._tokens[method, f"{one.set_name} at {budget}"].append(got.tokens)
+                    self._note(one, method, budget, got.cited)
+                    if learning:
+                        self._note(one, f"{method}, raw lines only", budget, got.raw)
+                    if options.misses and got.cited < 1 and not one.held_out:
+                        print(f"{method}, {talk['id']}, {budget}: {asked['question']} {evidence}")
 
-    async def run_statements(self, talk: Json, embeddings: Embeddings | None) -> None:
-        """Lines are planted evenly in a conversation, and their speakers later touch on them."""
-        messages, pairs = list(talk["messages"]), TOUCHING.get(talk.get("lang"), [])
-        planted = []
-        for number, (line, remark) in reversed(list(enumerate(pairs))):
-            at = number * len(talk["messages"]) // len(pairs)
-            messages.insert(
-                at, messages[at] | {"id": f"planted{number}", "text": line, "reply_to": []}
-            )
-            planted.append((messages[at]["speaker"], line, remark))
-        async with replayed({"messages": messages}, embeddings) as chat:
-            for speaker, line, remark in planted:
-                self.touched[method_name(embeddings)].append(
-                    line in await recalled(chat, speaker, remark)
-                )
-                chat.clock.advance(hours=12)
+    def run_baselines(self, one: Conversation, embeddings: Embeddings | None) -> None:
+        from .baselines import Baselines  # jieba takes a while to load
 
-    def run_baselines(
-        self, where: tuple[str, bool], talk: Json, embeddings: Embeddings | None
-    ) -> None:
-        baselines = Baselines(talk["messages"], embeddings)
-        for asked in talk["questions"]:
+        baselines = Baselines(one.talk["messages"], embeddings)
+        for asked in filter(lambda asked: asked["evidence"], one.talk["questions"]):
             for method, ranking in baselines.rank(asked["question"]).items():
-                for budget in BUDGETS:
+                for budget in self._options.budgets:
                     kept = baselines.pack(ranking, budget)
-                    score = mean(key in kept for key in asked["evidence"])
-                    self.scores[method, budget, *where].append(score)
+                    score = mean(key in kept for key in evidence_of(one.set_name, asked))
+                    self._note(one, method, budget, score)
 
-    def cell(self, method: str, names: list[str], parts: tuple[bool, ...]) -> str:
-        """Sets weigh equally."""
-        figures = []
-        for budget in BUDGETS:
-            sets = [
-                [s for part in parts for s in self.scores[method, budget, n, part]] for n in names
-            ]
-            figures.append(f"{100 * mean(map(mean, filter(None, sets))):.1f}" if any(sets) else "-")
-        return " / ".join(figures)
-
-    def show(self, names: list[str]) -> None:
-        both = (False, True)
-        print("| Method |", " | ".join(names), "| Mean | Fitted half | Held-out half |")
-        print("|---" * (len(names) + 4) + "|")
-        for method in dict.fromkeys(key[0] for key in self.scores):
-            cells = [self.cell(method, [name], both) for name in names]
-            cells += [self.cell(method, names, parts) for parts in (both, (False,), (True,))]
-            print(f"| {method} |", " | ".join(cells), "|")
+    def show(self) -> None:
+        print("| Set | Method | Questions |", " | ".join(map(str.capitalize, HALVES)), "|")
+        print("|---" * (len(HALVES) + 3) + "|")
+        for (group, method), scores in sorted(self._scores.items()):
+            count = sum(map(len, scores.values())) // len(self._options.budgets)
+            cells = [self._cell(scores, halves) for halves in HALVES.values()]
+            print(f"| {group} | {method} | {count} |", " | ".join(cells), "|")
         print()
-        for (method, kind), sizes in self.tokens.items():
+        for (method, kind), sizes in sorted(self._tokens.items()):
             empty = mean(not size for size in sizes)
             print(f"{method}, {kind}: {mean(sizes):.0f} tokens on average, {empty:.0%} empty")
-        for method, found in self.touched.items():
-            print(f"{method}, statements that touch an old line: {mean(found):.0%} recall it")
+
+    def _needing_nothing(self, talk: Json) -> list[tuple[str, str, str]]:
+        """The kind, sender and text of each message that needs no memory."""
+        if self._options.no_small_talk:
+            return []
+        speaker = next(filter(None, (asked["asker"] for asked in talk["questions"])), None)
+        speaker = speaker or talk["messages"][0]["speaker"]
+        kinds = {
+            "small talk": self._small_talk,
+            "Amber's own small talk": each(SMALL_TALK.get(talk.get("lang"), "")),
+            "topics never discussed": each(NEVER_DISCUSSED.get(talk.get("lang"), "")),
+        }
+        probes = [asked for asked in talk["questions"] if not asked["evidence"]]
+        return [(kind, speaker, text) for kind, texts in kinds.items() for text in texts] + [
+            ("probes that need no memory", asked["asker"], asked["question"]) for asked in probes
+        ]
+
+    def _note(self, one: Conversation, method: str, budget: int, score: float) -> None:
+        self._scores[one.group, method][budget, one.held_out].append(score)
+
+    def _cell(self, scores: dict, halves: tuple[bool, ...]) -> str:
+        by_budget = [
+            [score for half in halves for score in scores[budget, half]]
+            for budget in self._options.budgets
+        ]
+        return " / ".join(f"{100 * mean(some):.1f}" if some else "-" for some in by_budget)
+
+
+def read_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("folder", type=Path, nargs="?")
+    add("--answers", type=Path, help="the recordings of the folder's conversations")
+    add("--sets", nargs="+", help="only these")
+    add("--half", choices=HALVES, default="all")
+    add("--budgets", nargs="+", type=int, default=BUDGETS)
+    add("--learning", choices=("with", "without", "both"), default="both")
+    add("--model", help="an embedding model's folder or name")
+    add("--cache", type=Path, default=Path(".venv/embeddings"), help="for its vectors")
+    add("--keep", type=Path, help="a folder for replayed files; empty it when writing changes")
+    add("--misses", action="store_true", help="list the fitted half's")
+    add("--no-baselines", action="store_true")
+    add("--no-small-talk", action="store_true")
+    return parser.parse_args()
 
 
 async def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--model", help="a sentence-transformers folder or name")
-    parser.add_argument(
-        "--cache", type=Path, default=Path(".venv/embeddings"), help="for its vectors"
-    )
-    parser.add_argument("--no-baselines", action="store_true")
-    options = parser.parse_args()
+    options = read_options()
     embeddings = Embeddings(options.model, options.cache) if options.model else None
-    sets = read_sets(options.folder)
-    remarks = [line["text"] for talk in sets.get("smalltalk", []) for line in talk["messages"]]
-    names = [name for name, talks in sets.items() if any(talk["questions"] for talk in talks)]
-    if not names:
-        parser.error(f"{options.folder} has no .jsonl file with questions")
-    results = Results()
-    for name in names:
+    sets = recall_sets(options.folder)
+    if unknown := set(options.sets or ()) - sets.keys():
+        raise SystemExit(f"There is no set called {unknown.pop()}; there are {', '.join(sets)}")
+    small_talk = [line["text"] for talk in sets.get("smalltalk", []) for line in talk["messages"]]
+    results = Results(options, small_talk)
+    for name in options.sets or sets:
         for number, talk in enumerate(sets[name]):
-            where = name, is_held_out(number)
+            if not talk["questions"] or is_held_out(number) not in HALVES[options.half]:
+                continue
+            recording = complete_recording(options.answers, name, number, talk)
+            one = Conversation(name, is_held_out(number), talk, recording)
             if not options.no_baselines:
-                results.run_baselines(where, talk, embeddings)
-            for source in dict.fromkeys([None, embeddings]):
-                await results.run_amber(where, talk, remarks, source)
-                await results.run_statements(talk, source)
-    results.show(names)
+                results.run_baselines(one, embeddings)
+            if options.learning != "with":
+                await results.run_amber(one, embeddings, learning=False)
+            if options.learning != "without" and recording:
+                await results.run_amber(one, embeddings, learning=True)
+    results.show()
 
 
 if __name__ == "__main__":

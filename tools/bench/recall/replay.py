@@ -5,8 +5,10 @@ prompt stood for. So it still plays after the schedule, the numbering or the wor
 """
 
 import difflib
+import hashlib
 import json
 import re
+import shutil
 import tempfile
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
@@ -24,11 +26,11 @@ from modules.digest.sections import all_sections
 
 from ...fake_chat import FakeChat, ModelCall
 from ..data import Json
+from .embeddings import Embeddings
+from .sets import CHINESE
 
 NOTE_ID = re.compile(r"\bm(\d+)\b")
 LIKE_ENOUGH = 0.7  # for a note whose stored wording has changed since the recording
-
-type Embedder = Callable[[list[str]], Any]
 
 
 @dataclass
@@ -58,6 +60,17 @@ def write_recording(path: Path, calls: list[Recorded]) -> None:
 def is_complete(calls: list[Recorded], talk: Json) -> bool:
     answered = bool(calls) and calls[-1].answer is not None
     return answered and talk["messages"][-1]["id"] in calls[-1].lines.values()
+
+
+def complete_recording(
+    folder: Path | None, set_name: str, number: int, talk: Json
+) -> list[Recorded] | None:
+    """From `folder` or, for the Chinese set, from beside that set."""
+    for place in filter(None, [folder, CHINESE / "answers"]):
+        calls = read_recording(recording_path(place, set_name, number))
+        if is_complete(calls, talk):
+            return calls
+    return None
 
 
 def incoming(chat: FakeChat, talk: Json, speaker: str, text: str, **fields: Any) -> Incoming:
@@ -202,22 +215,44 @@ async def empty_chat(**config: Json) -> AsyncIterator[FakeChat]:
 
 @asynccontextmanager
 async def replayed(
-    talk: Json, embeddings: Embedder | None, recording: list[Recorded] | None = None
+    talk: Json,
+    embeddings: Embeddings | None,
+    recording: list[Recorded] | None = None,
+    keep: Path | None = None,
 ) -> AsyncIterator[FakeChat]:
-    """A chat that has had this conversation, a day later, with an empty recent window."""
+    """A chat that has had this conversation, a day later, with an empty recent window.
+
+    With `keep`, its file is saved in that folder, and used again the next time.
+    """
     config = {"embedding_provider": "embed", "embedding_batch": 256} if embeddings else {}
+    played = json.dumps([talk["messages"], repr(recording), embeddings and embeddings.name])
+    kept = keep / f"{hashlib.sha256(played.encode()).hexdigest()[:16]}.db" if keep else None
     async with empty_chat(recall=config, digest={"enabled": bool(recording)}) as chat:
         if embeddings:
             chat.host.embedder = lambda texts: embeddings(texts).tolist()
-        player = Player(chat, talk)
-        for call in recording or []:
-            await player.learn(call)
-        await player.say(len(talk["messages"]))
-        first = next(line for line in talk["messages"] if not line.get("from_bot"))
-        chat.app.reset(incoming(chat, talk, first["speaker"], ""))
-        await chat.restart(digest={"enabled": False})
-        await chat.settle(days=1)
+        if kept and kept.exists():
+            await chat.app.stop()
+            shutil.copy(kept, chat.path)
+            await chat.__aenter__()
+            chat.clock.set(talk["messages"][-1]["time"])
+            chat.clock.advance(days=1)
+        else:
+            await _play(chat, talk, recording or [])
+            if kept:
+                kept.parent.mkdir(parents=True, exist_ok=True)
+                chat.sql("VACUUM INTO ?", str(kept))
         yield chat
         # Amber would go on by keywords, and the figures would be mislabelled.
         if faults := chat.sql("SELECT error FROM fault WHERE name = 'embedding'"):
             raise RuntimeError(faults)
+
+
+async def _play(chat: FakeChat, talk: Json, recording: list[Recorded]) -> None:
+    player = Player(chat, talk)
+    for call in recording:
+        await player.learn(call)
+    await player.say(len(talk["messages"]))
+    first = next(line for line in talk["messages"] if not line.get("from_bot"))
+    chat.app.reset(incoming(chat, talk, first["speaker"], ""))
+    await chat.restart(digest={"enabled": False})
+    await chat.settle(days=1)
