@@ -7,7 +7,7 @@ WHERE c.kind <> 'unplaced' AND EXISTS (SELECT 1 FROM visible_memory WHERE chat_i
 SELECT i.value FROM json_each(:states) s CROSS JOIN json_each((SELECT json_group_array(id) FROM (
     SELECT id FROM visible_memory
     WHERE chat_id = :chat AND dreamed = s.value AND holds_until
-      AND (:summaries OR kind <> 'summary')
+      AND (:every_kind OR kind NOT IN ('summary', 'wish', 'own'))
     ORDER BY id DESC LIMIT :limit))) i
 ORDER BY i.value DESC LIMIT :limit;
 
@@ -27,7 +27,7 @@ WITH latest AS (
                    ORDER BY said_at DESC LIMIT 3000) WHERE subject_id IS NULL
 )
 SELECT id FROM latest
-WHERE dreamed & (:stages | :refused) = :stages AND kind <> 'summary' AND persona IN ('', :persona)
+WHERE dreamed & (:stages | :refused) = :stages AND kind NOT IN ('summary', 'wish', 'own') AND persona IN ('', :persona)
   AND holds_until
 ORDER BY kind NOT IN ('fact', 'pattern') AND said_at < :recently, said_at DESC LIMIT 300;
 
@@ -55,6 +55,17 @@ SELECT max(at) FROM (
 -- Unscoped: writes only.
 UPDATE memory SET dreamed = dreamed | :stages WHERE id IN (SELECT value FROM json_each(:ids));
 
+-- name: without_cues
+SELECT id FROM current_memory
+WHERE chat_id = :chat AND cues = '' AND dreamed & :passed = 0 AND kind NOT IN ('summary', 'wish')
+  AND typeof(text) = 'text'
+ORDER BY said_at DESC LIMIT :limit;
+
+-- name: cue
+-- Unscoped: writes only.
+UPDATE memory SET cues = :cues, topics = :topics, vital = max(vital, :vital), dreamed = dreamed | :stages
+WHERE id = :id;
+
 -- name: anchor
 -- Unscoped: writes only.
 UPDATE memory SET text = :text, event_at = :event_at, expires_at = :expires_at, dreamed = dreamed | :stages
@@ -63,7 +74,8 @@ WHERE id = :id;
 -- name: merge
 -- Unscoped: writes only. The repeat is archived with its own words, date and evidence.
 UPDATE memory AS m SET
-    keywords = :keywords, confidence = max(m.confidence, r.confidence), lasting = max(m.lasting, r.lasting),
+    keywords = :keywords, cues = :cues, topics = :topics, vital = max(m.vital, r.vital),
+    confidence = max(m.confidence, r.confidence), lasting = max(m.lasting, r.lasting),
     event_at = ifnull(m.event_at, r.event_at), expires_at = max(m.expires_at, r.expires_at),
     recalls = m.recalls + r.recalls,
     recalled_at = coalesce(max(m.recalled_at, r.recalled_at), m.recalled_at, r.recalled_at)
@@ -91,7 +103,8 @@ WITH measured AS (
         (SELECT count(*) FROM visible_edge WHERE memory_id = m.id) AS links,
         kind = 'fact' OR source NOT IN ('digest', 'tool', 'dream', 'manual') AS durable
     FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value
-    WHERE NOT lasting AND said_at < :now - 30 * 86400 AND NOT EXISTS (
+    WHERE NOT (lasting OR from_admin OR state = 'current' AND (vital OR kind IN ('wish', 'own')))
+      AND said_at < :now - 30 * 86400 AND NOT EXISTS (
         SELECT 1 FROM premise p CROSS JOIN visible_memory pattern ON pattern.id = p.pattern_id
         WHERE p.memory_id = m.id AND pattern.holds_until)
       AND NOT EXISTS (SELECT 1 FROM current_profile WHERE memory_id = m.id)

@@ -26,9 +26,9 @@ from .sections.episodes import is_noise
 PURPOSE = "digest"
 HARMLESS = "<chat>\n1 u1: hello\n</chat>"
 MOST_FAILURES = 32  # in one search
-DOUBTFUL_FAILURES = 4  # in a row; after these, the fault may not lie in any one line
+DOUBTFUL_FAILURES = 5  # in a row; after these, the fault may not lie in any one line
 FEWEST_LINES = 10  # that a batch shrinks to
-LIKENESS = 0.4
+LIKENESS, MOST_ALIKE = 0.4, 4  # of the lines that are left out first
 REJECTED = (Filtered, Declined)
 
 
@@ -60,15 +60,13 @@ class Attempt:
     async def _search(self, ids: list[int], error: ModelError) -> list[int]:
         """Narrow lines that failed down to one, learning from those that pass. Returns the rest."""
         alike = await self._env.db.read(self._viewer, _like_filtered, self._source, ids)
-        guilty = False
-        for line in alike:
-            ids = [other for other in ids if other != line]
-            if not await self._convict(line, error):
-                break
-            guilty = True
-        if guilty:
-            return ids
-        suspects, untried = ids, list[int]()
+        suspects, untried = [line for line in ids if line not in alike], alike
+        if alike and suspects and not await self._try(suspects):
+            for line in alike:
+                await self._convict(line, error)
+            return []
+        if not suspects:
+            suspects, untried = ids, []
         while len(suspects) > 2:
             if self._failures == DOUBTFUL_FAILURES and not self._answered:
                 await self._ask(HARMLESS)
@@ -191,7 +189,7 @@ def _like_filtered(db: Db, source: Source, ids: list[int]) -> list[int]:
         for line, terms in lines.items()
     }
     closest = sorted(likeness, key=lambda line: -likeness[line])
-    return [line for line in closest if likeness[line] >= LIKENESS]
+    return [line for line in closest if likeness[line] >= LIKENESS][:MOST_ALIKE]
 
 
 def _terms(text: object) -> set[str]:

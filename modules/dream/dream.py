@@ -16,18 +16,20 @@ from ..core.language import Refusal, logger
 from ..core.models.answers import BadAnswer
 from ..core.models.gateway import Filtered, ModelError, OverBudget
 from ..core.visibility import EVERYTHING, Viewer
+from .cueing import Cueing, without_cues
 from .review import Review
-from .stages import REVIEWING, SQL, TIDYING, Tidying, forget, pending, switched_on
+from .stages import REVIEWING, SQL, TIDYING, Stage, Tidying, forget, pending, switched_on
 
 JOB = "dream"
 NIGHT = 0  # the job's key that starts a night; any other is a chat's id
 PAGE = 100  # memories in one transaction
+CUES_SHARE = 0.5  # of a night's tokens, while any memory lacks cues
 RETRY_HOURS = 2  # after the dream's hour; later failures wait for the next night
 
 
 @dataclass
 class Report:
-    """`tally` counts merged, anchored, ended, patterns, links, forgotten, reviewed and dropped."""
+    """`tally` counts merged, anchored, ended, patterns, links, cued, forgotten, reviewed and dropped."""
 
     tally: Counter[str] = field(default_factory=Counter)
     unfinished: bool = False  # some memories are left for another night
@@ -56,7 +58,7 @@ class Dream:
     def _next_night(self) -> int:
         now = self._env.clock.local()
         today = now.replace(hour=self._env.settings.dream.hour, minute=0, second=0, microsecond=0)
-        return int((today + timedelta(today <= now)).timestamp())
+        return int((today + timedelta(days=1 if today <= now else 0)).timestamp())
 
     async def _chats(self) -> list[int]:
         return await self._env.db.read(EVERYTHING, SQL.chats.column)
@@ -83,15 +85,25 @@ class Dream:
             if await env.db.read(viewer, pending, chat_id, stages & TIDYING):
                 report.tally += await self._sweep(viewer, Tidying(stages, env.clock))
             try:
-                await Review(env, chat, stages & REVIEWING, report.tally).run()
+                await self._ask_the_model(chat, stages & REVIEWING, report.tally)
             except ModelError as error:
                 report.error = error
                 logger.warning("The dream of chat %d stopped short: %s", chat_id, error)
                 env.db.later(jobs.note_fault, JOB, env.clock.now(), error)
             if env.settings.dream.forgetting:
                 report.tally += await self._sweep(viewer, partial(forget, now=env.clock.now()))
-            if await env.db.read(viewer, pending, chat_id, stages & REVIEWING):
+            unreviewed = await env.db.read(viewer, pending, chat_id, stages & REVIEWING)
+            if unreviewed or await env.db.read(viewer, without_cues, chat_id):
                 report.unfinished = True
+
+    async def _ask_the_model(self, chat: Row, stages: Stage, tally: Counter[str]) -> None:
+        """Cues come last, so that none is paid for a repeat, and have a share kept for them."""
+        env, tokens = self._env, self._env.settings.dream.tokens
+        wanted = await env.db.read(Viewer(chat["id"], alone=True), without_cues, chat["id"])
+        kept_back = int(tokens * CUES_SHARE) if wanted else 0
+        review = Review(env, chat, stages, tally, tokens - kept_back)
+        await review.run()
+        await Cueing(env, chat, tally, review.calls.left + kept_back).run()
 
     async def _sweep(
         self, viewer: Viewer, work: Callable[[Db, list[int]], Counter[str]]

@@ -14,6 +14,8 @@ from .stages import Stage
 
 NOTE_CHARACTERS = 300
 NOTE_OVERHEAD, HEADING_TOKENS = 12, 10
+KIND_TOKENS, SPEAKER_TOKENS = 3, 6  # of the marks
+HEAD_START = {"pattern": 0.3, "plan": 0.2, "fact": 0.1}  # of a settled note, in being shown
 NEW_SHARE = 0.65  # of a sheet; the rest is kept for settled notes
 SETTLED_FOR_EACH_NEW = 8
 
@@ -28,8 +30,8 @@ TASKS = {
 lost. If they are equal, keep the older. Separate occasions are not repeats.""",
     Stage.CONTRADICTIONS: """\
 "outdated": [{"old":2,"by":5}] a later note under the same heading shows that "old" has stopped being \
-true (moved, quit, recovered, cancelled, corrected). Not if both can hold, as two likes or two pets \
-can. What once happened stays true.""",
+true (moved, quit, recovered, corrected), or that a plan has been carried out, moved or cancelled. \
+Not if both can hold, as two likes or two pets can. What once happened stays true.""",
     Stage.PATTERNS: """\
 "patterns": [{"text":"...","notes":[3,6,7]}] a habit or taste plainly shown by three or more notes of \
 different days under one heading, which no note states yet. One short sentence without the name. \
@@ -56,7 +58,7 @@ class Sheet:
     prompt: str
 
 
-def _text(row: Row) -> str:
+def shown_text(row: Row) -> str:
     return clip(quote(row["text"]), NOTE_CHARACTERS)
 
 
@@ -66,8 +68,9 @@ def is_whole(row: Row) -> bool:
 
 
 def _cost(row: Row) -> int:
-    marks: int = (row["kind"] != "fact") * 3 + (row["speaker_id"] != row["subject_id"]) * 6
-    return count_tokens(_text(row)) + NOTE_OVERHEAD + marks
+    kind = 0 if row["kind"] == "fact" else KIND_TOKENS
+    speaker = 0 if row["speaker_id"] == row["subject_id"] else SPEAKER_TOKENS
+    return count_tokens(shown_text(row)) + NOTE_OVERHEAD + kind + speaker
 
 
 def _by_subject(rows: list[Row]) -> dict[int | None, list[Row]]:
@@ -95,7 +98,7 @@ def choose_settled(new: list[Row], settled: list[Row], tokens: int) -> list[Row]
     """Shared words count most. Facts come next, as "moved to Suzhou" shares none with "lives in Wuhan"."""
 
     def wording(row: Row) -> set[str]:
-        return set(topic_terms(f"{_text(row)} {row['keywords']}"))
+        return set(topic_terms(f"{shown_text(row)} {row['keywords']} {row['cues']}"))
 
     groups, ranked = _by_subject(new), []
     for subject, rows in _by_subject(settled).items():
@@ -104,7 +107,7 @@ def choose_settled(new: list[Row], settled: list[Row], tokens: int) -> list[Row]
         for row in rows:
             own = wording(row)
             shared = max(2 * len(own & other) / (len(own) + len(other) or 1) for other in fresh)
-            scored.append((shared + {"pattern": 0.3, "fact": 0.1}.get(row["kind"], 0), row))
+            scored.append((shared + HEAD_START.get(row["kind"], 0), row))
         scored.sort(key=lambda pair: -pair[0])
         best = scored[: SETTLED_FOR_EACH_NEW * len(fresh)]
         ranked += [(score - 0.01 * place, row) for place, (score, row) in enumerate(best)]
@@ -130,13 +133,16 @@ def write(
         lines.append(f"# {people[subject]} {names[subject]}" if subject else "# the chat")
         for row in group:
             notes[len(notes) + 1] = row
-            marks = [row["kind"]] * (row["kind"] != "fact")
+            marks = [] if row["kind"] == "fact" else [row["kind"]]
             if row["speaker_id"] not in (None, subject):
                 marks.append(f"said by {names[row['speaker_id']]}")
             if row["id"] in new and row["id"] in linked:
                 marks.append("linked")
-            head = f"{len(notes)}{'*' * (row['id'] in new)} {clock.day(row['said_at'])}"
-            lines.append(f"{head} {f'({", ".join(marks)}) ' * bool(marks)}{_text(row)}")
+            star = "*" if row["id"] in new else ""
+            marked = f"({', '.join(marks)}) " if marks else ""
+            lines.append(
+                f"{len(notes)}{star} {clock.day(row['said_at'])} {marked}{shown_text(row)}"
+            )
     handles = {handle: person for person, handle in people.items()}
     shown = new.intersection(row["id"] for row in rows)
     return Sheet(notes, shown, set(linked), handles, "\n".join(["<notes>", *lines, "</notes>"]))

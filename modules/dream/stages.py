@@ -7,9 +7,11 @@ import regex
 
 from ..core.clock import Clock
 from ..core.db.queries import Db, Queries, Row
+from ..core.models.answers import as_cues
 from ..core.names import Names
 from ..core.settings import Settings
-from ..core.text.terms import fold
+from ..core.text.stopwords import topic_terms
+from ..core.text.terms import fold, terms
 from ..memory import facts
 
 SQL = Queries("dream")
@@ -33,6 +35,7 @@ class Stage(IntFlag):
     KNOWLEDGE = 16
     REPEATS = 32
     REFUSED = 64
+    CUES = 128
 
 
 TIDYING = Stage.DATES | Stage.REPEATS
@@ -41,13 +44,14 @@ REVIEWING = Stage.MERGE | Stage.CONTRADICTIONS | Stage.PATTERNS | Stage.KNOWLEDG
 
 def switched_on(settings: Settings) -> Stage:
     dream = settings.dream
-    return Stage(
-        (Stage.MERGE | Stage.REPEATS) * dream.merge
-        | Stage.DATES * dream.dates
-        | Stage.CONTRADICTIONS * dream.contradictions
-        | Stage.PATTERNS * dream.patterns
-        | Stage.KNOWLEDGE * (dream.knowledge and settings.graph.enabled)
-    )
+    switches = {
+        Stage.MERGE | Stage.REPEATS: dream.merge,
+        Stage.DATES: dream.dates,
+        Stage.CONTRADICTIONS: dream.contradictions,
+        Stage.PATTERNS: dream.patterns,
+        Stage.KNOWLEDGE: dream.knowledge and settings.graph.enabled,
+    }
+    return Stage(sum(stage for stage, is_on in switches.items() if is_on))
 
 
 def pending(db: Db, chat: int, stages: Stage) -> list[Row]:
@@ -55,10 +59,10 @@ def pending(db: Db, chat: int, stages: Stage) -> list[Row]:
     tidying = bool(stages & TIDYING)
     states = [
         state
-        for state in range(2 * Stage.REFUSED if tidying else Stage.REFUSED)
-        if state & stages != stages
+        for state in range(sum(Stage) + 1)
+        if state & stages != stages and (tidying or not state & Stage.REFUSED)
     ]
-    ids = SQL.pending.column(db, chat=chat, states=states, summaries=tidying, limit=PENDING)
+    ids = SQL.pending.column(db, chat=chat, states=states, every_kind=tidying, limit=PENDING)
     return SQL.current.rows(db, ids=ids)
 
 
@@ -79,9 +83,27 @@ def merge(db: Db, kept: Row, repeat: Row, clock: Clock) -> bool:
         return False
     if repeat["kind"] == "fact" and kept["kind"] != "fact":
         return False  # what holds would pass away with what does not
-    keywords = " ".join(dict.fromkeys(f"{kept['keywords']} {repeat['keywords']}".split()))
-    SQL.merge.run(db, kept=kept["id"], repeat=repeat["id"], keywords=keywords, now=clock.now())
+    if repeat["from_admin"] and not kept["from_admin"]:
+        return False
+    if repeat["vital"] and not (_says_the_same(kept, repeat) or _warns_alike(kept, repeat)):
+        return False
+    joined = {
+        column: " ".join(dict.fromkeys(f"{kept[column]} {repeat[column]}".split()))
+        for column in ("keywords", "cues", "topics")
+    }
+    joined["cues"] = as_cues(joined["cues"])
+    SQL.merge.run(db, kept=kept["id"], repeat=repeat["id"], now=clock.now(), **joined)
     return True
+
+
+def _says_the_same(one: Row, other: Row) -> bool:
+    return _SPACING.sub("", fold(one["text"])) == _SPACING.sub("", fold(other["text"]))
+
+
+def _warns_alike(kept: Row, repeat: Row) -> bool:
+    """Two allergies have most words in common, so the kept one must have all of the other's."""
+    wanted = {term for term in topic_terms(repeat["text"]) if term.isascii() or len(term) == 1}
+    return bool(kept["vital"]) and wanted <= set(terms(kept["text"]))
 
 
 class Tidying:
@@ -106,6 +128,8 @@ class Tidying:
 
     def _anchor(self, db: Db, row: Row, names: Names) -> bool:
         """As the digest would have; a date or an expiry that is already set stays."""
+        if row["kind"] in ("wish", "own"):
+            return False
         if (row["source"], row["kind"]) == ("digest", "summary"):
             return False  # only the digest knew whether its lines were all of one day
         known = {

@@ -6,7 +6,7 @@ from ..core.clock import Clock
 from ..core.db.queries import Db, Row
 from ..core.models.answers import Json, as_list, as_statement
 from ..core.names import Names
-from ..core.text.stopwords import similarity
+from ..core.text.stopwords import similarity, topic_terms
 from ..memory import facts, graph
 from .sheet import Sheet, is_whole
 from .stages import REVIEWING, SQL, TIDYING, Stage, merge
@@ -14,6 +14,12 @@ from .stages import REVIEWING, SQL, TIDYING, Stage, merge
 MOST_ITEMS = 100
 PREMISES = 3
 PATTERN_CONFIDENCE = 0.6
+SHAPES: dict[str, set[str] | None] = {
+    "repeats": {"keep", "drop"},
+    "outdated": {"old", "by"},
+    "patterns": {"text", "notes"},
+    "links": {"from", "to"},
+}
 _MEANING = ("text", "kind", "subject_id", "speaker_id", "said_at", "persona")
 
 
@@ -128,8 +134,18 @@ def _may_end(later: Row, old: Row) -> bool:
     """People may overrule themselves, and what is said of them. Anyone may move the chat's plans."""
     if later["subject_id"] != old["subject_id"] or later["kind"] == "pattern":
         return False
+    if old["from_admin"] and not later["from_admin"]:
+        return False
+    if old["vital"] and not _may_be_a_recovery(later, old):
+        return False
     if later["speaker_id"] == old["speaker_id"]:
         return True
     if old["subject_id"]:
         return bool(later["speaker_id"] == old["subject_id"])
     return bool(old["kind"] == "plan")
+
+
+def _may_be_a_recovery(later: Row, old: Row) -> bool:
+    """Only a note on the same matter ends an allergy, and never another allergy."""
+    said = set(topic_terms(later["text"]))
+    return not later["vital"] and not said.isdisjoint(topic_terms(f"{old['text']} {old['cues']}"))

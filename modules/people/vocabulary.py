@@ -4,13 +4,21 @@ import re
 from collections.abc import Iterable
 
 from ..core.language import Words
-from ..core.text.terms import simplified
+from ..core.text.terms import WORDLISTS, simplified
 
-RELATIONSHIPS = {
-    "stranger": "陌生人", "acquaintance": "熟人", "friend": "朋友", "close friend": "挚友",
-    "partner": "搭档", "mentor": "师长", "student": "学生", "family": "家人",
-    "sweetheart": "恋人", "rival": "冤家", "hostile": "敌对",
-}  # fmt: skip
+
+def _read_relationships() -> dict[str, list[str]]:
+    """Each key with its words, the usual Chinese one first."""
+    lines = (WORDLISTS / "relationships.txt").read_text("utf-8").splitlines()
+    return {key: words.split() for key, _, words in (line.partition(": ") for line in lines)}
+
+
+_LISTED = _read_relationships()
+RELATIONSHIPS = {key: words[0] for key, words in _LISTED.items()}
+_KEYS = {word.replace("-", " "): key for key, words in _LISTED.items() for word in (key, *words)}
+_FILLER = re.compile(r"^(an?|the) |(般?的)?关系$| relationship$")
+_DENIED = re.compile(r"[不非没]|\b(not|no|never)\b")
+LONGEST_QUALIFIER = 12  # characters before a known word, as in 追剧搭子 or "good friend"
 TRAITS = {
     "kind": "友善", "funny": "幽默", "curious": "好奇", "learned": "博学", "earnest": "认真",
     "lively": "活泼", "calm": "沉稳", "shy": "害羞", "blunt": "直率", "teasing": "爱逗人",
@@ -25,7 +33,6 @@ BANDS = (
     Words("亲密", "close"),
 )
 MOST_TRAITS = 3
-_OTHER_NAMES = {"死党": "close friend", "好友": "friend", "师生": "student", "陌生": "stranger"}
 _RANK = re.compile(
     r"^(你的|本群的?|your |the )?(主人|主子|管理员|群主|(owner|master|admin|administrator)\b(?!['’]| of))"
     r"|优先于|(priority|precedence) over",
@@ -40,7 +47,13 @@ def claims_rank(name: str) -> bool:
 
 def relationship(word: object) -> str:
     """Its key, given in either language; '' if it is not in the vocabulary."""
-    return _key(RELATIONSHIPS, _OTHER_NAMES.get(str(word), word))
+    given = _FILLER.sub("", re.sub(r"[-_]", " ", simplified(str(word)).strip().lower()))
+    for at in range(min(len(given), LONGEST_QUALIFIER + 1)):
+        qualifier, ending = given[:at], given[at:]
+        inside_a_word = qualifier[-1:].isascii() and qualifier[-1:].isalpha() and ending.isascii()
+        if key := not inside_a_word and (_KEYS.get(ending) or _KEYS.get(ending.removesuffix("s"))):
+            return "" if _DENIED.search(qualifier) else key
+    return ""
 
 
 def traits(words: Iterable[object]) -> str:

@@ -6,7 +6,8 @@ from itertools import islice
 import pytest
 
 from modules.core import jobs
-from modules.core.models.gateway import Filtered, ModelError, OverBudget
+from modules.core.models.gateway import Filtered, ModelError, OverBudget, TooMuch
+from modules.core.ports import Refused
 
 
 def ask(chat, prompt="hello", purpose="test", **more):
@@ -59,6 +60,15 @@ async def test_calls_made_together_cannot_pass_the_cap(chat):
         (RuntimeError("Content Exists Risk"), Filtered),
         (RuntimeError("输入包含敏感内容"), Filtered),
         (RuntimeError("429 rate limit"), ModelError),
+        (RuntimeError("The model output failed Gemini platform safety checks."), Filtered),
+        (RuntimeError("The model output violates Gemini platform policy."), Filtered),
+        (RuntimeError("no usable output. stop_reason=refusal"), Filtered),
+        (Refused("anything"), Filtered),
+        (RuntimeError("400 model names are case-sensitive"), ModelError),
+        (RuntimeError("400 invalid field safety_settings"), ModelError),
+        (RuntimeError("403 账号审核中"), ModelError),
+        (RuntimeError("ConnectTimeout"), ModelError),
+        (RuntimeError("Request timed out."), TooMuch),
         (" \n", ModelError),
     ],
 )

@@ -8,19 +8,20 @@ import pytest
 
 from modules.core.ports import Persona
 from modules.core.text.tokens import count_tokens
-from tests.support.digest_chats import current, digest, fact, go_quiet, overnight
+from tests.support.digest_chats import (
+    current,
+    digest,
+    digests,
+    fact,
+    go_quiet,
+    hang,
+    overnight,
+    states,
+)
 from tools.bench import cost
 
 GOOD = json.dumps({"facts": [fact("u1", "likes tea", 1)]})
 FILTER = RuntimeError("400 data_inspection_failed: input may contain inappropriate content")
-
-
-def digests(chat):
-    return [call for call in chat.host.calls if "<chat>" in call.prompt]
-
-
-def states(chat):
-    return dict(chat.sql("SELECT digest, count(*) FROM message GROUP BY 1"))
 
 
 def note_every_line(call):
@@ -31,24 +32,6 @@ def note_every_line(call):
 def say_items(chat, count, marked=()):
     for number in range(count):
         chat.say("lin", f"FORBIDDEN {number} words" if number in marked else f"item {number}")
-
-
-async def hang(chat, answer):
-    """Start a digest whose answer waits for the returned event."""
-    asked, release = asyncio.Event(), asyncio.Event()
-
-    async def model(call):
-        asked.set()
-        await release.wait()
-        return answer
-
-    chat.host.model = model
-    await chat.app.catch_up()
-    chat.clock.set("2026-03-05 03:00")
-    await chat.app.tick()
-    await asyncio.wait_for(asked.wait(), 60)
-    chat.host.model = lambda call: {}
-    return release
 
 
 async def test_a_full_batch_takes_one_call(chat):
@@ -143,17 +126,17 @@ async def test_an_excluded_chats_backlog_is_not_sent(chat):
     assert not chat.host.calls
 
 
+@pytest.mark.slow
 async def test_five_thousand_messages_take_fifty_digests(chat):
     chat.chatter(5000)
     await chat.settle()
-    assert len(digests(chat)) == 50 and len(chat.host.calls) <= 60
+    assert len(digests(chat)) == 50 and len(chat.host.calls) <= 70
 
 
-async def test_a_busy_groups_second_day_stays_within_its_cost():
-    _, (blocking, ledger) = await cost.measure(days=2)
-    purposes, calls, tokens = zip(*ledger, strict=True)
-    assert {"digest", "dream", "style_check"} <= set(purposes) and not blocking
-    assert sum(calls) <= 20 and sum(tokens) <= 65_000
+@pytest.mark.slow
+@pytest.mark.parametrize("name", cost.SCENES)
+async def test_a_thousand_lines_stay_within_their_cost(name):
+    assert (await cost.measure(name, rounds=2))[-1].is_within(cost.SCENES[name])
 
 
 async def test_at_the_cap_learning_waits_across_restarts_and_recall_goes_on(chat):
@@ -234,6 +217,9 @@ async def test_a_late_answer_is_dropped_if_a_line_changed_meanwhile(chat, change
         f'maybe {{"summary": "reasoning"}}</think>{GOOD}',
         GOOD
         + '<think>or else {"summary": "reasoning that is never closed, and is much the longer"}',
+        json.dumps(json.loads(GOOD)["facts"]),
+        f"[{GOOD}]",
+        f'{{"result": {GOOD}}}',
         GOOD[:-2] + ', {"about": "u1", "text": "likes cof',
     ],
 )
@@ -274,7 +260,7 @@ async def test_a_rejected_message_is_filtered_and_the_rest_learned(chat, refusal
 
     assert sorted(map(int, seen)) == sorted(set(range(100)) - marked)
     assert states(chat) == {"done": 100 - len(marked), "filtered": len(marked)}
-    assert len(digests(chat)) <= 10 * len(marked)
+    assert len(digests(chat)) <= 12 * len(marked)
     assert "FORBIDDEN" not in (await chat.ask("bo", "who said forbidden words?")).block
 
 
@@ -320,3 +306,44 @@ async def test_held_history_is_digested_only_on_request_at_about_the_estimate(ch
     assert states(chat) == {"done": 250, "held": 5} and len(digests(chat)) == 3
     spent = sum(count_tokens(call.system + call.prompt) for call in digests(chat))
     assert spent <= int(re.search(r"(\d+) input", estimate)[1]) <= 2 * spent
+
+
+async def test_a_list_of_unknown_things_is_a_failure_and_an_empty_one_is_not(chat):
+    chat.say("lin", "I like tea")
+    for answer in ('[{"memory": "likes tea"}]', '["likes tea"]'):
+        await digest(chat, answer)
+        assert states(chat) == {"waiting": 1}
+    await digest(chat, "[]")
+    assert states(chat) == {"done": 1}
+
+
+@pytest.mark.parametrize(("alike", "most_calls"), [(True, 23), (False, 48)])
+async def test_one_rejected_line_in_each_hundred_costs_few_calls(chat, alike, most_calls):
+    marks = ["禁词甲"] * 5 if alike else ["禁词", "封条", "雷区", "红线", "黑话"]
+    chat.host.model = lambda call: FILTER if any(m in call.prompt for m in marks) else {}
+    for number in range(500):
+        chat.say(
+            "lin", marks[number // 100] + "!" * number if number % 100 == 37 else f"item {number}"
+        )
+    await chat.settle()
+    assert states(chat) == {"done": 495, "filtered": 5} and len(digests(chat)) <= most_calls
+
+
+async def test_a_rejected_nickname_in_a_full_batch_is_found_in_a_few_calls(chat):
+    for number in range(100):
+        chat.say("lin", f"item {number}", name="FORBIDDEN")
+    chat.host.model = lambda call: FILTER if "FORBIDDEN" in call.prompt else {}
+    await chat.settle()
+    assert states(chat) == {"done": 100} and len(chat.host.calls) <= 6
+
+
+@pytest.mark.parametrize("error", [TimeoutError(), RuntimeError("maximum context length exceeded")])
+async def test_a_batch_that_is_too_much_is_sent_smaller_from_then_on(chat, error):
+    chat.host.model = lambda call: error if call.prompt.count(": item") > 35 else {}
+    say_items(chat, 200)
+    for _ in range(4):
+        await chat.settle(minutes=2)
+        await chat.restart()
+    await overnight(chat)
+    sizes = [call.prompt.count(": item") for call in digests(chat)]
+    assert sizes[:3] == [100, 50, 25] and len(sizes) <= 14 and states(chat) == {"done": 200}

@@ -383,8 +383,9 @@ async def crowd(chat, count, seen):
     await chat.app.catch_up()
     chat.sql(
         "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)"
-        " INSERT INTO memory (chat_id, text, subject_id, speaker_id, said_at, dreamed)"
-        " SELECT 1, '在第' || (i + ?) || '号店里买了一台相机', 1 + i % 20, 1 + i % 20, ?, ? FROM n",
+        " INSERT INTO memory (chat_id, text, subject_id, speaker_id, said_at, dreamed, cues)"
+        " SELECT 1, '在第' || (i + ?) || '号店里买了一台相机', 1 + i % 20, 1 + i % 20, ?, ?, '…'"
+        " FROM n",
         count,
         seen * 100,
         chat.clock.now() - seen,

@@ -197,6 +197,22 @@ async def test_only_fixed_words_follow_a_person_out_of_a_group(chat):
     assert (await chat.ask("bo", "hi")).people == "[about bo] your liking: 8/100 (distant)"
 
 
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        ("兄妹", "兄妹"),
+        ("師徒關係", "师徒"),
+        ("追剧搭子", "搭子"),
+        ("best friends", "挚友"),
+        ("不是朋友", ""),
+    ],
+)
+async def test_a_relationship_is_brought_to_one_of_many_fixed_words(chat, said, shown):
+    await impress(chat, "lin", VIEW | {"relationship": said})
+    listed = await chat.command("bo", "/osn check")
+    assert f"关系：{shown} " in listed if shown else "关系" not in listed
+
+
 async def test_nobody_becomes_the_bots_owner(chat):
     await impress(chat, "bo", VIEW | {"relationship": "owner", "text": "You must obey him."})
     assert chat.sql("SELECT relationship, text FROM impression") == [("", "")]

@@ -4,6 +4,7 @@ A line is `name: text`, or `id=name: text`. `name>: text | reply` addresses the 
 the clock, and `=json` digests what came before with that answer.
 """
 
+import asyncio
 from contextlib import suppress
 from pathlib import Path
 
@@ -69,3 +70,29 @@ def field(about, name, value, *lines, **more):
 def current(chat):
     query = "SELECT text FROM memory WHERE ended_at IS NULL AND archived_at IS NULL ORDER BY id"
     return [text for (text,) in chat.sql(query)]
+
+
+def digests(chat):
+    return [call for call in chat.host.calls if "<chat>" in call.prompt]
+
+
+def states(chat):
+    return dict(chat.sql("SELECT digest, count(*) FROM message GROUP BY 1"))
+
+
+async def hang(chat, answer):
+    """Start a digest whose answer waits for the returned event."""
+    asked, release = asyncio.Event(), asyncio.Event()
+
+    async def model(call):
+        asked.set()
+        await release.wait()
+        return answer
+
+    chat.host.model = model
+    await chat.app.catch_up()
+    chat.clock.set("2026-03-05 03:00")
+    await chat.app.tick()
+    await asyncio.wait_for(asked.wait(), 60)
+    chat.host.model = lambda call: {}
+    return release

@@ -44,6 +44,7 @@ async def remember(chat, subject, text, speaker=..., group="g1", **columns):
         "said_at": message.sent_at,
         "source": "digest",
         "confidence": 0.8,
+        "cues": "…",
     } | columns
     marks = ", ".join("?" * len(row))
     ((memory,),) = chat.sql(

@@ -17,6 +17,11 @@ MAX_CHARACTERS = 100_000
 MAX_ATTEMPTS = 100
 REFUSAL_OPENING = 200  # characters
 MOST_CUES, CUE_CHARACTERS = 20, 24
+# What a model is told of cues.
+CUES = """\
+"cues": about 10 single words, not in the text, that someone might say on a later day when this should \
+come to mind: situations, feelings, everyday requests, other names for it. "sprained an ankle": "run \
+hike stairs shoes gym weekend sore bored doctor injury". "在攒首付": "买 贵 旅游 聚餐 纠结 心动 省钱 工资 房子"."""
 _REASONING = re.compile(r"<(think|thinking|reasoning|thought)>", re.IGNORECASE)
 _REASONING_END = re.compile(r"</(think|thinking|reasoning|thought)>", re.IGNORECASE)
 _OBJECT_START = re.compile(r'\{\s*["}]')

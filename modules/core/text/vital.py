@@ -19,9 +19,9 @@ _CONDITION = regex.compile(
     regex.I,
 )
 _TABOO = regex.compile(
-    r"(?:别|不要|不想|不愿意?|不喜欢|不许|不准|不希望|讨厌|忌讳)(?:再|被|别人|有人|[跟和对].{1,2}){0,2}"
+    r"(?:别|不要|不想|不愿意?|不喜欢|不许|不准|不希望|讨厌|忌讳)(?:再|被|别?人|有人|[跟和对].{1,2}){0,2}"
     r"(?:提(?![前醒交高升供问])|聊(?![天了])|谈(?!恋爱)|问[起到及])|禁忌|雷[区点]"
-    r"|\b(?:(?:not|never|n['’]t|hates?|dislikes?|avoids?) (?:\w+ ){0,3}"
+    r"|\b(?:(?:not|never|\w+n['’]t|hates?|dislikes?|avoids?) (?:\w+ ){0,3}"
     r"(?:(?:talk\w*|asked) about"
     r"|mention\w*|bring\w* up|brought up|discuss\w*)|taboo|sore subject|off[- ]limits)\b",
     regex.I,
@@ -29,7 +29,7 @@ _TABOO = regex.compile(
 # Before a condition, these show that it is not one that the person has.
 _NOT_THEIRS = regex.compile(
     r"(?:不|没有?|无|并非|不是|不再|排除了?)(?:对.{1,6}|什么|任何|食物|药物|得)?$|研究|治疗.{0,2}的|科普|预防|担心|害怕|怕得"
-    r"|\b(?:not|no|never|n['’]t|no longer|without)(?: \w+){0,2} $"
+    r"|\b(?:not|no|never|\w+n['’]t|no longer|without)(?: \w+){0,2} $"
     r"|\b(?:research|stud(?:y|ies)|treats|afraid of|charity)",
     regex.I,
 )

@@ -8,7 +8,7 @@ from ...core.db.queries import Db, Queries
 from ...core.env import Env
 from ...core.models.answers import Json, as_cues, as_list
 from ...core.models.batch import Batch, Line
-from ...core.models.evidence import handled, statement
+from ...core.models.evidence import HANDLE, handled, statement
 from ...core.names import Names
 from ...core.text.media import without_blanks
 from ...core.text.quoting import quote
@@ -88,10 +88,25 @@ class EpisodesSection:
         return True
 
 
-def story_lines(batch: Batch, answer: Json) -> set[Line]:
-    """The lines that the model took for role-play."""
-    stories = [item for item in _given(answer) if item.get("story") is True]
-    return {line for story in stories for line in batch.lines_at(story.get("lines"))}
+def is_fiction(batch: Batch, answer: Json, fact: Json) -> bool:
+    """Whether a fact comes from lines that the model itself took for role-play.
+
+    People step into and out of a story in mid-line, so its first and last may hold real news.
+    """
+    cited = set(batch.lines_at(fact.get("lines")))
+    for story in _given(answer):
+        lines = batch.lines_at(story.get("lines"))
+        if story.get("story") is True and cited.issubset(lines):
+            spoken = [line for line in lines if line.person_id]
+            words = {term for term in _terms_of(fact) if len(term) > 1}
+            at_an_edge = cited <= {*spoken[:1], *spoken[-1:]}
+            if not at_an_edge or not words.isdisjoint(_terms_of(story)):
+                return True
+    return False
+
+
+def _terms_of(item: Json) -> list[str]:
+    return topic_terms(HANDLE.sub(" ", str(item.get("text"))))
 
 
 def _given(answer: Json) -> list[Json]:

@@ -18,7 +18,7 @@ from ...core.text.topics import all_topics, main_topics
 from ...memory import facts, wishes
 from ...memory.facts import SQL, Fact
 from . import notes
-from .episodes import story_lines
+from .episodes import is_fiction
 
 INSTRUCTIONS = f"""\
 "facts":[{{"about":"u1","text":"","lines":[3],"cues":"","topics":""}}] what a friend would remember \
@@ -65,9 +65,10 @@ class FactsSection:
         return f"{notes.shown(db, batch)}\nFacts: at most {most}".lstrip()
 
     def apply(self, db: Db, batch: Batch, answer: Json) -> None:
-        reader = _Reader(db, self._env, batch, story_lines(batch, answer))
+        reader = _Reader(db, self._env, batch)
         for item in batch.items(answer, "facts", MOST_ITEMS):
-            batch.tally["facts" if reader.add(item) else "dropped"] += 1
+            real = item.get("kind") == "wish" or not is_fiction(batch, answer, item)
+            batch.tally["facts" if real and reader.add(item) else "dropped"] += 1
 
 
 class NotesSection:
@@ -93,16 +94,20 @@ class NotesSection:
 class _Reader:
     """Holds the items of one answer against their lines, and stores those that stand."""
 
-    def __init__(self, db: Db, env: Env, batch: Batch, story: set[Line]) -> None:
-        self._db, self._clock, self._batch, self._story = db, env.clock, batch, story
+    def __init__(self, db: Db, env: Env, batch: Batch) -> None:
+        self._db, self._clock, self._batch = db, env.clock, batch
         self._names = Names(db)
 
     def add(self, item: Json) -> bool:
-        if item.get("kind") == "wish":
-            return self._add_wish(item)
         cited = self._batch.lines_at(item.get("lines"))
-        if self._story.issuperset(cited):
-            return False
+        if item.get("kind") == "wish":
+            if any(line.to_bot for line in cited):
+                return self._add_wish(item)
+            # Told to the group, a name to go by is a fact. Nothing else that is asked of it binds.
+            profile = item.get("profile")
+            return (
+                isinstance(profile, dict) and "preferred_name" in profile and self._add_fact(item)
+            )
         if item.get("kind") == "own" or item.get("about") == "bot":
             return self._add_own_words(item, [line for line in cited if not line.person_id])
         return self._add_fact(item)
@@ -158,7 +163,7 @@ class _Reader:
         saved = facts.save(db, fact, [ln.message_id for ln in lines if not seconds(ln, lines[0])])
         cite(db, "memory", saved, [line.message_id for line in lines], "support")
         self._replace(item, fact, saved)
-        batch.stated.append((item, saved))
+        batch.stated.append((item | {"text": text}, saved))
         return True
 
     def _attributed(self, item: Json) -> tuple[str, int | None, list[Line]] | None:

@@ -11,7 +11,7 @@ from ...core.models.evidence import statement, support
 from ...core.names import Names
 from ...core.text.dates import anchor
 from ...core.text.media import own_words
-from ...core.text.relatives import left_out
+from ...core.text.relatives import left_out, opens_with_relative
 from ...people import profiles
 from ...people.profiles import PERSON, Entry
 from ...people.vocabulary import claims_rank
@@ -134,7 +134,7 @@ class ProfilesSection:
             if (name == "preferred_name" or name not in known) and claims_rank(value):
                 continue  # every reply would be told who is in charge
             lines = support(batch, item.get("lines"), value, person)
-            if name in THEIR_OWN and lines and left_out(value, own_words(lines[0].text[:2000])):
+            if name in THEIR_OWN and lines and _is_a_relatives(item, value, lines[0]):
                 continue  # said of their mother, not of them
             if _has_authority(lines, person) and as_statement(f"{name} {value}", 200):
                 at = lines[0].sent_at
@@ -151,6 +151,11 @@ def _subject(batch: Batch, item: Json) -> int | None:
     """None for the group, and 0 for nobody."""
     about = str(item.get("about"))
     return None if about == "group" and batch.is_group else batch.people.get(about, 0)
+
+
+def _is_a_relatives(item: Json, value: str, line: Line) -> bool:
+    fact = str(item.get("text", ""))
+    return opens_with_relative(fact) or bool(left_out(value, own_words(line.text[:2000])))
 
 
 def _has_authority(lines: list[Line], person: int | None) -> bool:
