@@ -98,9 +98,8 @@ async def test_a_forgotten_line_leaves_its_episode_and_returns_without_a_duplica
     await overnight(chat)
     assert len(chat.host.calls) == calls
 
-    await chat.command("lin", "/mem restore")
-    chat.sql("DELETE FROM withheld")
-    chat.say("bo", "morning")
+    request = (await chat.command("lin", "/mem restore")).split()[0]
+    assert "已恢复" in await chat.command("lin", f"/mem restore {request}")
     await overnight(chat)
     assert gists(chat) == ["topic1: apples pears", "topic1: quinces"]
 

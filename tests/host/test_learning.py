@@ -21,8 +21,16 @@ def answer(request):
     found = {}
     if said := re.search(r"^(\d+) (u\d+): 我在苏州当护士", request.text, re.MULTILINE):
         cited = {"about": said[2], "lines": [int(said[1])]}
-        found["facts"] = [cited | {"text": "在苏州当护士", "keywords": ["工作"]}]
-        found["profiles"] = [cited | {"field": "occupation", "value": "护士"}]
+        found["facts"] = [
+            cited | {"text": "在苏州当护士", "cues": "工作 夜班", "profile": {"occupation": "护士"}}
+        ]
+    if said := re.search(r"^(\d+) (u\d+) →bot: 往后喊我船长", request.text, re.MULTILINE):
+        first, cited = int(said[1]), {"about": said[2]}
+        found["episodes"] = [{"lines": f"{first + 2}-{first + 3}", "text": f"{said[2]}说起荨麻疹"}]
+        found["facts"] = [
+            cited | {"text": "往后喊我船长", "kind": "wish", "lines": [first]},
+            cited | {"text": "对猕猴桃过敏", "cues": "水果 果汁", "lines": [first + 2]},
+        ]
     if due := re.search(r"<impress>\n(u\d+)", request.text):
         view = {"relationship": "friend", "text": "很会照顾人", "favour": 10}
         found["impressions"] = [view | {"about": due[1]}]
@@ -65,6 +73,22 @@ def test_five_exchanges_fill_the_personas_placeholder(host):
     roster = "你认识的人：\n[about 团子] relationship: friend; your impression: 很会照顾人\n说话"
     assert roster in host.model.last_reply_request.texts[0]
     assert "好感度：10" in host.ask(6, "/osn check", 202)
+
+
+def test_a_wish_and_an_allergy_told_in_private_reach_a_later_reply(host):
+    user = host.new_id()
+    host.ask(user, "往后喊我船长", None, name="小舟")
+    host.ask(user, "昨天吃猕猴桃起了一身荨麻疹，原来我过敏", None, name="小舟")
+    host.settle(jobs=True)
+    assert not host.sql("SELECT * FROM memory WHERE kind = 'wish'")
+
+    host.configure(digest={"batch_messages": 4})
+    wait_for(lambda: host.sql("SELECT * FROM memory WHERE kind = 'wish'"))
+    host.configure(digest={"batch_messages": 100})
+    assert host.sql("SELECT text FROM memory WHERE kind = 'summary'") == [("小舟说起荨麻疹",)]
+    host.ask(user, "下午茶来点啥", None, name="小舟")
+    block = host.model.last_reply_request.texts[-1]
+    assert "喊我船长" in block and "对猕猴桃过敏" in block
 
 
 def test_a_providers_filter_sets_one_message_aside(host):
