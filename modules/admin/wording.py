@@ -27,6 +27,7 @@ OUTCOMES = {
     "ended": Words("转为历史", "outdated"),
     "patterns": Words("发现规律", "patterns found"),
     "links": Words("新增关系", "links added"),
+    "cued": Words("补上联想词", "given cues"),
     "forgotten": Words("淡忘（可用 /mem restore 找回）", "forgotten (/mem restore undoes it)"),
     "dropped": Words("未采纳的模型建议", "suggestions rejected"),
 }

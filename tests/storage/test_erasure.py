@@ -362,5 +362,5 @@ async def test_lines_that_await_a_digest_are_kept_from_it_by_an_opt_out(chat):
     chat.say("lin", "I keep a quokka at home")
     chat.say("bo", "I keep a wombat at home")
     await chat.command("lin", "/mem optout")
-    await chat.settle(hours=2)
+    await chat.settle(days=1)
     assert "wombat" in str(chat.host.calls) and "quokka" not in str(chat.host.calls)
