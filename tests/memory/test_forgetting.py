@@ -214,6 +214,15 @@ async def test_a_wide_request_is_counted_and_waits_for_a_confirmation(chat):
     assert len(withheld(chat)) == 2
 
 
+async def test_a_common_word_is_refused_and_hides_no_older_match(chat):
+    chat.say("阿林", "我的工资是两万三")
+    for number in range(520):
+        chat.say("阿林", f"工资 {number}")
+    assert "具体" in await chat.command("阿林", "/mem forget 工资 --yes")
+    await chat.command("阿林", "/mem forget 工资是两万三")
+    assert withheld(chat) == ["我的工资是两万三"]
+
+
 async def test_a_digest_in_flight_learns_nothing_from_it(chat):
     asked, answered = asyncio.Event(), asyncio.Event()
 

@@ -19,6 +19,7 @@ from .asker import Asker
 from .spread import SQL, indexed
 
 LEAST_SHARE = 0.6  # of the words asked for, that a match must have
+MOST_MATCHES = 200  # a word that has more is no particular matter
 LOOK_BACK = 6  # lines, for the last that says something
 ONE_BREATH = 2 * MINUTE
 # Words about the forgetting, and not about what is to be forgotten.
@@ -143,18 +144,23 @@ def _best_matches(db: Db, caller: Caller, words: str, rest: str) -> Found:
             return LEAST_SHARE if said.weight >= LEAST_WEIGHT and said.is_stated_by(rest) else 0
         return share
 
-    chats, match = SQL.chats_in_sight.column(db), matter.match("OR")
-    own_match = match if anyones else f"{match} AND {person_mark(asker.person_id)}"
+    chats, matches = SQL.chats_in_sight.column(db), [matter.match("AND"), matter.match("OR")]
+    own = matches if anyones else [f"{one} AND {person_mark(asker.person_id)}" for one in matches]
     lines = [
         (score(row, str(row["text"]), row["person_id"]), row)
-        for row in SQL.visible_lines.rows(db, ids=indexed(db, "message", chats, own_match))
+        for row in SQL.visible_lines.rows(db, ids=indexed(db, "message", chats, *own))
         if row["id"] != asker.line_id
     ]
     memories = [
         (score(row, f"{row['text']} {row['keywords']}", row["subject_id"], row["speaker_id"]), row)
-        for row in SQL.visible_memories.rows(db, ids=indexed(db, "memory", chats, match))
+        for row in SQL.visible_memories.rows(db, ids=indexed(db, "memory", chats, *matches))
     ]
     best = max([LEAST_SHARE, *(share for share, _ in lines + memories)])
+    if sum(share == best for share, _ in lines + memories) > MOST_MATCHES:
+        raise Refusal(
+            f"对得上的超过 {MOST_MATCHES} 条，什么都没动。请说得具体些；要全部删除，请用 /记忆 清除。",
+            f"Over {MOST_MATCHES} match, so nothing was forgotten. Be more specific, or use /mem erase.",
+        )
     return Found(
         lines=[row for share, row in lines if share == best],
         memories=[row for share, row in memories if share == best],

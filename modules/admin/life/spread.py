@@ -15,7 +15,7 @@ from ...recall.index import person_mark, shelf
 from .asker import Asker
 
 SQL = Queries("withholding")
-MOST_CANDIDATES = 2000  # of one chat, in one search of the index
+MOST_CANDIDATES = 500  # of one chat, in one search of the index
 MOST_STATEMENTS = 30  # that one request follows up
 HALF = 0.5
 DRAWN_FROM_LINES = ("summary", "pattern", "own")  # kinds that are withheld with any of their lines
@@ -167,7 +167,9 @@ class Spread:
         def has_unique_word(text: str) -> bool:
             return unique.within(text).weight >= WORD
 
-        for line in self._lines(audience, f"{telling.match('OR')} AND {person_mark(None)}"):
+        matches = [telling.match("OR"), telling.match("AND")]
+        matches += [unique.match("OR")] if unique else []
+        for line in self._lines(audience, *(f"{one} AND {person_mark(None)}" for one in matches)):
             if line["person_id"] or line["sent_at"] < since:
                 continue
             at_home = line["chat_id"] == statement.chat_id
@@ -194,15 +196,24 @@ class Spread:
             )
         )
 
-    def _lines(self, chats: list[int], match: str) -> list[Row]:
-        rows = SQL.lines.rows(self._db, ids=indexed(self._db, "message", chats, match))
+    def _lines(self, chats: list[int], *matches: str) -> list[Row]:
+        rows = SQL.lines.rows(self._db, ids=indexed(self._db, "message", chats, *matches))
         return [row for row in rows if row["chat_id"] in chats and row["id"] not in self.lines]
 
 
-def indexed(db: Db, item: str, chats: list[int], match: str) -> list[int]:
-    """Candidates only: they include rows that do not match, and rows of other chats."""
-    shelves = [shelf(chat_id, item) for chat_id in chats]
-    return SQL.indexed.column(db, item=item, shelves=shelves, match=match, limit=MOST_CANDIDATES)
+def indexed(db: Db, item: str, chats: list[int], *matches: str) -> list[int]:
+    """Candidates only: they include rows that do not match, and rows of other chats.
+
+    Each match gives its newest rows, so a narrow one reaches further back than a wide one.
+    """
+    where = {
+        "item": item,
+        "shelves": [shelf(chat, item) for chat in chats],
+        "limit": MOST_CANDIDATES,
+    }
+    return sorted(
+        {row for match in matches for row in SQL.indexed.column(db, match=match, **where)}
+    )
 
 
 def _concerns(answer: Row, person: int | None, names: Names) -> bool:
