@@ -13,15 +13,15 @@ SELECT platform, external_id, opted_out, shares_profile, check_ins FROM person;
 
 -- name: withheld_lines
 -- Scans: withheld lines.
-SELECT w.message_id AS id, r.reason, r.by_admin AS asked_by_admin, r.asked_at
-FROM withheld w CROSS JOIN withholding r ON r.id = w.withholding_id;
+SELECT w.message_id AS id, r.reason, r.by_admin AS asked_by_admin, r.asked_at, p.platform, p.external_id AS asker
+FROM withheld w CROSS JOIN withholding r ON r.id = w.withholding_id LEFT JOIN person p ON p.id = r.person_id;
 
 -- name: withheld_memories
 -- Unscoped: states, and no text.
 -- Scans: memories.
 SELECT m.id, m.wrong, m.ended_at, m.by_admin, iif(m.archived_as = 'forgotten', m.archived_at, NULL) AS forgotten_at,
-       r.reason, r.by_admin AS asked_by_admin, r.asked_at
-FROM memory m LEFT JOIN withholding r ON r.id = m.withholding_id
+       r.reason, r.by_admin AS asked_by_admin, r.asked_at, p.platform, p.external_id AS asker
+FROM memory m LEFT JOIN withholding r ON r.id = m.withholding_id LEFT JOIN person p ON p.id = r.person_id
 WHERE m.wrong OR m.archived_as = 'forgotten' AND m.archived_at IS NOT NULL;
 
 -- name: retractions
@@ -46,7 +46,9 @@ WHERE platform = :platform AND external_id = :external_id
 SELECT id FROM withholding WHERE asked_at = :asked_at AND reason = :reason AND by_admin = :asked_by_admin;
 
 -- name: add_request
-INSERT INTO withholding (reason, by_admin, asked_at) VALUES (:reason, :asked_by_admin, :asked_at) RETURNING id;
+INSERT INTO withholding (reason, by_admin, asked_at, person_id)
+VALUES (:reason, :asked_by_admin, :asked_at, (SELECT id FROM person WHERE platform = :platform AND external_id = :asker))
+RETURNING id;
 
 -- name: withhold_line
 -- Unscoped: writes only.

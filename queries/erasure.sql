@@ -8,7 +8,15 @@ INSERT INTO erasure (area, platform, kind, chat, message, since, row_id, fingerp
 VALUES (:item, '', :kind, :chat, :retracted, :said_at, :row_id, :fingerprint, 1);
 
 -- name: pending
-SELECT * FROM erasure ORDER BY id;
+-- Format 1 filed a retraction under 'messages', and opt-outs here too. Neither may pass for more.
+SELECT id, iif(message IS NULL, area, 'message') AS area, platform, kind, chat, person, message, since,
+       row_id, fingerprint, found, rows_gone
+FROM erasure WHERE area NOT IN ('optout', 'optin') ORDER BY id;
+
+-- name: by_external_id
+-- Unscoped: an id. Platforms reuse theirs, so it is the last that was sent at about that time.
+SELECT max(id) FROM message WHERE external_id = :message AND abs(sent_at - :since) <= 3600
+  AND chat_id IN (SELECT id FROM chat WHERE kind = :kind AND external_id = :chat);
 
 -- name: rows_gone
 UPDATE erasure SET rows_gone = 1 WHERE id = :id;
@@ -191,6 +199,11 @@ DELETE FROM image WHERE message_id IN (
 );
 UPDATE message SET text = '', digest = 'expired'
 WHERE id > :after AND id <= :last AND sent_at < :before AND text <> '';
+
+-- name: last_heard_at
+-- Unscoped: a time. Members' lines are dated by the platform, and not by this computer.
+-- Scans: from the end, as far as the first member's line.
+SELECT sent_at FROM message WHERE +person_id IS NOT NULL ORDER BY id DESC LIMIT 1;
 
 -- name: window_end
 SELECT max(id) FROM (SELECT id FROM message WHERE id > :after ORDER BY id LIMIT :limit);

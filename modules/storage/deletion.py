@@ -87,7 +87,7 @@ async def delete(database: Database, request: Row, others: list[str], now: int) 
     """Remove the rows that an `erasure` row names."""
     area, scope = request["area"], scope_of(request)
     if area in ONE_ROW:
-        await database.write(None, _delete_marked, request)
+        await database.write(None, _delete_named_row, request)
         return
     target = await database.read(None, locate, area, scope, others)
     await complete_mentions(database, area, target, now)
@@ -113,8 +113,18 @@ def delete_row(db: Db, item: str, row_id: int) -> None:
     (SQL.delete_message if item == "message" else SQL.delete_memory).run(db, id=row_id)
 
 
-def _delete_marked(db: Db, request: Row) -> None:
-    for row_id in marks.find(db, request["area"], [marks.of_request(request)]).values():
+def find_row(db: Db, request: Row) -> int | None:
+    """The id in this file of the one message or memory that an `erasure` row names."""
+    if request["message"]:
+        retracted: int | None = SQL.by_external_id.value(db, **request)
+        if retracted:
+            return retracted
+    mark = marks.of_request(request)
+    return marks.find(db, request["area"], [mark]).get(mark)
+
+
+def _delete_named_row(db: Db, request: Row) -> None:
+    if row_id := find_row(db, request):
         delete_row(db, request["area"], row_id)
 
 

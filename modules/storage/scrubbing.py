@@ -95,8 +95,9 @@ class Scrubber:
     async def _scrub_export(self, path: Path, requests: list[Request]) -> None:
         env = self._env
         had = self._clean.get((path, path.stat().st_mtime_ns), set())
-        asked = {(row["area"], deletion.scope_of(row)) for row, _ in requests if not row["row_id"]}
-        if asked <= had and not any(row["row_id"] for row, _ in requests):
+        broad = _broad(requests)
+        asked = {(row["area"], deletion.scope_of(row)) for row in broad}
+        if len(broad) == len(requests) and asked <= had:
             return
         with copies.draft(path.with_suffix(".db")) as part:
             async with opened(env, part) as scratch:
@@ -105,6 +106,11 @@ class Scrubber:
             if changed:
                 await asyncio.to_thread(writer.write, part, path, Scope(), env.db.give_way)
         self._clean[path, path.stat().st_mtime_ns] = had | asked
+
+
+def _broad(requests: list[Request]) -> list[Row]:
+    """Those for a person or a chat, and not for one row."""
+    return [row for row, _ in requests if row["area"] not in deletion.ONE_ROW]
 
 
 def _concerning(path: Path, requests: list[Request]) -> list[Request]:
@@ -166,7 +172,7 @@ async def _give_up(env: Env, path: Path, requests: list[Request], error: Excepti
     is_export = path.suffix == ".jsonl"
     is_own = not is_export or path.match("exports/amber-*-*-*.jsonl")
     is_damaged = is_export or isinstance(error, Lost | apsw.Error)
-    if is_own and is_damaged and any(not row["row_id"] for row, _ in requests):
+    if is_own and is_damaged and _broad(requests):
         await env.db.write(None, alerts.add_file, "copy_deleted", path.name, env.clock.now())
         path.unlink()
     else:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..core.db.queries import Db, Queries, Row
 from ..core.language import Words
-from . import deletion, marks
+from . import deletion
 from .deletion import Scope, Target
 
 SQL = Queries("survey")
@@ -48,7 +48,7 @@ def is_held(db: Db, request: Row, others: list[str]) -> bool:
     """Whether a copy has anything that an `erasure` row names."""
     area, scope = request["area"], deletion.scope_of(request)
     if area in deletion.ONE_ROW:
-        return bool(marks.find(db, area, [marks.of_request(request)]))
+        return bool(deletion.find_row(db, request))
     return bool(take(db, area, scope, deletion.locate(db, area, scope, others)).counts)
 
 

@@ -28,7 +28,7 @@ def register(env: Env) -> None:
     add(CHOICES, Carrier(env).carry, longest_wait=2 * HOUR)
     add(alerts.JOB, partial(_alert, env), longest_wait=HOUR)
     add(SNAPSHOT, partial(_snapshot, env), longest_wait=DAY + HOUR)
-    add(RETENTION, partial(_expire, env), longest_wait=DAY + HOUR)
+    add(RETENTION, Retention(env).expire, longest_wait=DAY + HOUR)
 
 
 def resume(db: Db, env: Env) -> None:
@@ -101,10 +101,20 @@ async def _snapshot(env: Env, _: int) -> int | None:
     return env.clock.now() + DAY
 
 
-async def _expire(env: Env, _: int) -> int | None:
-    days, now = env.settings.data.retention_days, env.clock.now()
-    if not days:
-        return None
-    if await deletion.expire(env.db, now - days * DAY):
-        await deletion.purge(env.db, now)
-    return now + DAY
+class Retention:
+    def __init__(self, env: Env) -> None:
+        self._env, self._doubted_at = env, 0
+
+    async def expire(self, _: int) -> int | None:
+        """A clock that is far ahead of the latest message is believed only an hour later."""
+        env = self._env
+        days, now = env.settings.data.retention_days, env.clock.now()
+        if not days:
+            return None
+        heard_at = await env.db.read(None, SQL.last_heard_at.value) or now
+        if now - heard_at > 2 * DAY and not HOUR <= now - self._doubted_at <= 2 * DAY:
+            self._doubted_at = now
+            return now + HOUR
+        if await deletion.expire(env.db, now - days * DAY):
+            await deletion.purge(env.db, now)
+        return now + DAY

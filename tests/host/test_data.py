@@ -75,3 +75,42 @@ def test_the_hosts_backup_and_restore_lose_nothing(host):
     assert logged(host, "恢复后") and not logged(host, "备份后")
     assert "花盆底下" in given(host, "钥匙在哪", 103)
     assert host.sql("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_an_admin_goes_back_to_a_backup_and_an_erased_member_stays_gone(shared):
+    host, group = shared.reset(), shared.new_id()
+    host.ask(7, "我下个月要去拉萨出差", group, name="赵大勇")
+    host.ask(7, "别告诉别人我在找工作", None)
+    usual, host.model.chat = host.model.chat, lambda request: "赵大勇要去拉萨"
+    host.ask(8, "最近谁要出远门", group)
+    host.model.chat = usual
+    host.say(8, "会议室改到三楼了", group)
+    host.settle()
+    assert "手动备份不会自动删除" in host.ask(ADMIN, "/记忆 备份", None)
+    host.say(8, "这句在备份之后", group)
+    assert "条消息" in host.ask(7, "/记忆 清除", None)
+    assert "已删除" in host.ask(7, "/记忆 清除 确认", None)
+    host.settle(jobs=True)
+
+    assert "手动" in host.ask(ADMIN, "/记忆 备份 列表", None)
+    asked = host.ask(ADMIN, "/记忆 备份 恢复 1", None)
+    assert "要撤销" in host.ask(ADMIN, asked.rpartition("请发送 ")[2], None)
+    wait_for(lambda: any("已按要求从备份" in one["text"] for one in host.replies))
+    assert host.logged(group) == ["最近谁要出远门", "会议室改到三楼了"]
+    host.ask(8, "会议室在几楼", group)
+    shown = str(host.model.last_reply_request.texts)
+    assert "三楼" in shown and "拉萨" not in shown
+    host.ask(7, "你好", None)
+    assert "找工作" not in str(host.model.last_reply_request.texts)
+
+
+def test_an_emptied_file_comes_back_and_admins_hear_of_it(shared):
+    host, group = shared.reset(), shared.new_id()
+    host.say(8, "快递放在前台", group)
+    host.settle()
+    host.ask(ADMIN, "/记忆 备份", None)
+    host.database.write_bytes(b"")
+    wait_for(lambda: any("已自动从备份" in one["text"] for one in host.replies))
+    assert host.logged(group) == ["快递放在前台"]
+    assert "已自动从备份" in host.ask(ADMIN, "/记忆 状态", None)
+    assert "聊天所用的模型调用正常" in host.ask(ADMIN, "/记忆 体检", None)

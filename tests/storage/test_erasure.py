@@ -81,7 +81,7 @@ async def test_an_erased_person_leaves_the_file_its_snapshots_and_exports(chat, 
 async def test_clear_removes_its_layer_in_its_scope_only(chat, verb, gone, scope, reached):
     places = {"lin g1": (SECRET, "g1"), "bo g1": (OTHER, "g1"), "lin g2": (SECRET, "g2")}
     before = {name: left(chat, *place) for name, place in places.items()}
-    mentions = ("bo",) * (scope == "@bo")
+    mentions = ("bo",) if scope == "@bo" else ()
     await chat.command(
         "lin", f"/iris_mem {verb} {scope} —yes", is_admin=bool(scope), mentions=mentions
     )
@@ -171,7 +171,7 @@ async def test_a_digest_in_flight_cannot_bring_anything_back(chat, text, kept):
     release.set()
     await settling
     await chat.restart()
-    await chat.settle(hours=2)
+    await chat.settle(days=1)
     assert left(chat, "quokka") == kept
     assert kept or holding(chat, "quokka") == []
 
@@ -364,3 +364,14 @@ async def test_lines_that_await_a_digest_are_kept_from_it_by_an_opt_out(chat):
     await chat.command("lin", "/mem optout")
     await chat.settle(days=1)
     assert "wombat" in str(chat.host.calls) and "quokka" not in str(chat.host.calls)
+
+
+async def test_retention_does_not_believe_a_clock_that_is_a_year_ahead_for_a_minute(chat):
+    await chat.restart(data={"retention_days": 30})
+    await chat.settle()
+    await chat.settle(days=365)
+    await chat.settle(days=-365, minutes=1)
+    assert "message" in left(chat, OTHER)
+    await chat.settle(days=40)
+    await chat.settle(hours=1)
+    assert "message" not in left(chat, OTHER)

@@ -1,5 +1,6 @@
 """An erased person goes from what speaks of them, and takes nothing else along."""
 
+import asyncio
 import re
 
 import pytest
@@ -257,3 +258,26 @@ async def test_the_owners_faulty_export_is_never_deleted(chat):
 async def test_a_backup_does_not_wait_for_an_export_that_is_being_rewritten(chat):
     async with chat.env.db.copies_lock:
         assert "已备份" in await chat.command(ADMIN, "/mem backup")
+
+
+async def test_a_digest_in_flight_over_others_lines_cannot_bring_him_back(chat):
+    asked, release = asyncio.Event(), asyncio.Event()
+
+    async def slow(call):
+        if "老周" not in call.prompt:
+            return {}
+        asked.set()
+        await release.wait()
+        return {"facts": [{"about": "u1", "text": "和老周是大学同学", "lines": [1]}]}
+
+    chat.sql("UPDATE message SET digest = 'done'")
+    chat.host.model = slow
+    chat.say("lin", "我和老周是大学同学，认识十年了", name="阿林")
+    await chat.app.catch_up()
+    settling = asyncio.create_task(chat.settle(days=1))
+    await asyncio.wait_for(asked.wait(), 20)
+    await chat.command("zhou", "/mem erase --yes")
+    release.set()
+    await settling
+    await chat.settle(days=1)
+    assert memories(chat) == set()

@@ -12,6 +12,7 @@ import pytest
 from modules.core.db import copies, handles, waiting
 from modules.core.language import Refusal
 from modules.storage import snapshots
+from tests.core.test_migration import old_file
 from tests.support.filled import OTHER, SECRET, contents, fill, holding
 from tools.fake_chat import ADMIN
 
@@ -307,6 +308,11 @@ async def test_as_on_windows_the_file_is_open_only_during_a_transaction(chat, mo
     await chat.ask("lin", "after it")
     await back_up(chat)
     await chat.settle()
+    chat.sql("PRAGMA journal_mode = WAL")
+    chat.say("lin", "after a browser's change")
+    await chat.app.catch_up()
+    await chat.settle()
+    assert "after a browser's change" in texts(chat)
     if sys.platform == "linux":
         assert chat.path not in open_files()
 
@@ -316,3 +322,34 @@ async def test_as_on_windows_the_file_is_open_only_during_a_transaction(chat, mo
     await chat.ask("lin", "after its restore")
     await chat.settle()
     assert texts(chat) == {"before the host's backup", "after its restore"}
+
+
+async def test_the_snapshot_from_before_the_upgrade_is_erased_from_and_restores(chat):
+    await chat.app.stop()
+    old_file(chat.path)  # in which a retraction has yet to reach the copies
+    chat.sql(
+        "INSERT INTO erasure (area, platform, person, rows_gone) VALUES ('optout', 'qq', 'bo', 1)"
+    )
+    await chat.__aenter__()
+    ((user, group, line),) = chat.sql("""
+        SELECT p.external_id, c.external_id, text FROM message m JOIN person p ON p.id = person_id
+        JOIN chat c ON c.id = chat_id WHERE c.kind = 'group' ORDER BY length(text) DESC LIMIT 1""")
+    (snapshot,) = snapshots.listed(chat.env)
+    assert snapshot.path.name in holding(chat, line)
+    await chat.command(user, "/mem erase --yes", group=group)
+    left = texts(chat)
+    assert "Restored" in await chat.command(ADMIN, f"/mem backup restore {snapshot.id} --yes")
+    assert texts(chat) == left and line not in left
+    await chat.settle(minutes=1)
+    assert snapshot.path.exists() and holding(chat, line) == []
+
+
+async def test_what_was_forgotten_by_asking_stays_so_and_its_asker_can_still_undo_it(chat):
+    await chat.ask("lin", "I take sertraline every morning", group="")
+    await back_up(chat)
+    answer = await chat.tool(chat.say("lin", "forget that", group=""), "forget_memory")
+    await chat.command(ADMIN, "/mem backup restore 1 --yes")
+    assert "morning" not in await chat.command("lin", "/mem search sertraline", group=""), answer
+    ((request,),) = chat.sql("SELECT id FROM withholding")
+    await chat.command("lin", f"/mem restore f{request}", group="")
+    assert "morning" in await chat.command("lin", "/mem search sertraline", group=""), answer

@@ -11,7 +11,7 @@ import apsw
 from .. import visibility
 from ..language import logger
 from ..settings import Settings
-from . import copies, datafile, derived, guards
+from . import copies, datafile, derived, guards, handles
 from .datafile import Lost
 from .queries import Db
 
@@ -38,6 +38,9 @@ class Connection:
     def run[T](self, work: Callable[[Db], T]) -> T:
         try:
             return self._run_past_index_damage(work)
+        except apsw.CantOpenError:
+            self.close()  # as after a browser has switched the file to a write-ahead log
+            raise
         except (apsw.CorruptError, apsw.NotADBError) as error:
             self.close()
             self._lost = datafile.damaged(self._path, error)  # it must not be written over
@@ -84,6 +87,10 @@ class Connection:
             if derived.is_missing(db):  # it is a snapshot, or was one
                 with datafile.transaction(db):
                     (derived.add_missing if self._is_copy else derived.rebuild)(db)
+            if handles.NEEDED and not self._is_copy:
+                db.close()
+                db = handles.connect(self._path)
+                datafile.configure(db)
             visibility.install(db, self._settings)
         except BaseException:
             db.close()

@@ -10,7 +10,7 @@ from pathlib import Path
 import apsw
 
 from ..language import Refusal, logger
-from . import copies, guards, handles, tables
+from . import copies, guards, tables
 from .queries import ROOT, Db, Queries, Query
 
 SQL = Queries("database")
@@ -18,6 +18,10 @@ APPLICATION_ID = int.from_bytes(b"Ambr")
 MIGRATIONS = ROOT / "queries" / "migrations"
 # Checking a larger file would hold up each start. Damage there is dealt with once it is met.
 CHECKED_BYTES = 32 << 20
+STATEMENTS = 128  # kept compiled
+LOCK_WAIT_MS = (
+    50  # short, since one thread serves everyone: callers wait and retry without holding it
+)
 INDEX_ONLY = "the keyword index is damaged"
 _INDEX_UNUSABLE = re.compile(r"invalid fts5 file format|(failed|no such table): \S*entry_terms")
 
@@ -63,10 +67,8 @@ def connect(path: Path, *, keep_old: bool = True) -> Db:
     """Open the file at today's version."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with ExitStack() as on_failure:
-        db = handles.connect(path, statements=128)
+        db = apsw.Connection(str(path), statementcachesize=STATEMENTS)
         on_failure.callback(db.close)
-        # Short, because one thread serves everyone: callers wait and retry without holding it.
-        db.set_busy_timeout(50)
         try:
             version = inspect(db, path)
         except (apsw.CorruptError, apsw.NotADBError) as error:
@@ -116,9 +118,14 @@ def is_index_damage(error: Exception) -> bool:
     return isinstance(error, apsw.Error) and bool(_INDEX_UNUSABLE.search(str(error)))
 
 
+def configure(db: Db) -> None:
+    db.set_busy_timeout(LOCK_WAIT_MS)
+    SQL.configure.run(db)
+
+
 def inspect(db: Db, path: Path) -> int:
     """The file's version; 0 for a new one."""
-    SQL.configure.run(db)
+    configure(db)
     application, version, size, objects = SQL.identify.tuples(db)[0]
     if not objects:
         return 0

@@ -10,6 +10,8 @@ from .tables import SQL, fill
 
 JOBS = Queries("jobs")
 COUNTS = {"count", "recalls", "tokens", "topics"}  # ranking cannot weigh a negative one
+LEAST_INTEGER, MOST_INTEGER = -(2**63), 2**63 - 1
+EARLIEST_EVENT = -(10**10)  # a birthday may be from before 1970
 
 
 def install(db: Db) -> None:
@@ -23,20 +25,22 @@ def install(db: Db) -> None:
 def limits(column: str) -> tuple[int, int]:
     """What a column of numbers may hold. Times end with the year 3000, which rules out milliseconds."""
     if not column.endswith(("_at", "until")):
-        return 0 if column in COUNTS else -(2**63), 2**63 - 1
-    return -(10**10) if column == "event_at" else 0, LAST_TIME
+        return (0 if column in COUNTS else LEAST_INTEGER), MOST_INTEGER
+    return (EARLIEST_EVENT if column == "event_at" else 0), LAST_TIME
 
 
 def _test(column: str, kind: str) -> str:
     if kind == "TEXT":
         return fill(SQL.test_text, column=column)
+    if kind == "BLOB":
+        return ""
     low, high = limits(column)
-    what = "Unix seconds" if high < 2**62 else "a number" if low else "a count"
-    return (
-        ""
-        if kind == "BLOB"
-        else fill(SQL.test_number, column=column, low=low, high=high, what=what)
-    )
+    what = "a number"
+    if high == LAST_TIME:
+        what = "Unix seconds"
+    elif column in COUNTS:
+        what = "a count"
+    return fill(SQL.test_number, column=column, low=low, high=high, what=what)
 
 
 def mend(db: Db, stored: bytes) -> bool:

@@ -13,16 +13,17 @@ from typing import Any
 
 import apsw
 
+from . import datafile
 from .queries import Db
 
 NEEDED = sys.platform == "win32"
 NAME = "amber-brief"
 
 
-def connect(path: Path, *, statements: int) -> Db:
-    if NEEDED:
-        _registered()
-    return apsw.Connection(str(path), vfs=NAME if NEEDED else None, statementcachesize=statements)
+def connect(path: Path) -> Db:
+    """To a file that `datafile.connect` has accepted: this one cannot read a write-ahead log."""
+    _registered()
+    return apsw.Connection(str(path), vfs=NAME, statementcachesize=datafile.STATEMENTS)
 
 
 @cache

@@ -12,8 +12,8 @@ class Data:
         "保留几份每日备份",
         "Daily snapshots to keep",
         (
-            "每份和数据库一样大，放在数据目录的 backups 里。0 表示不做每日备份。",
-            "Each is as large as the database, and lies in the data folder's backups. 0: none.",
+            "备份不含索引，比数据库小得多，放在数据目录的 backups 里。0 表示不做每日备份。",
+            "Each is the database less its indexes, and lies in the data folder's backups. 0: none.",
         ),
         within=(0, 365),
     )

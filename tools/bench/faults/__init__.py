@@ -1,0 +1,1 @@
+"""Kills, damage and bad disks, with a count of what each costs."""
