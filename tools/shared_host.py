@@ -86,6 +86,12 @@ class SharedHost(RealHost):
         self._settled = self.pushed
         self._probe("settle", serials=serials, jobs=jobs)
 
+    def hurry(self, job: str) -> None:
+        """Run a job now that would wait for company, or after a failure."""
+        self.settle()
+        self.sql("UPDATE job SET due_at = 0, retry_at = 0 WHERE name = ?", job)
+        self.settle(jobs=True)
+
     def post(self, path: str, /, **body: Any) -> Any:
         answer = self.dashboard.post(path, json=body).json()
         assert answer["status"] == "ok", answer

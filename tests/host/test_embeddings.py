@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
+from modules.recall.vectors import JOB
 from tools.fake_chat import toy_vector
-from tools.real_host import wait_for
 
 SETTINGS = {
     "recall": {"embedding_provider": "stand-in-embedding", "embedding_timeout": 3},
@@ -24,7 +24,8 @@ def host(shared):
     host.say(1, "新提的小轿子是墨绿色", name="阿林")
     for number in range(12):
         host.say(2, f"打卡第{number}轮")
-    wait_for(lambda: host.sql("SELECT count(*) FROM vector") == [(13,)])
+    host.hurry(JOB)
+    assert host.sql("SELECT count(*) FROM vector") == [(13,)]
     return host
 
 
@@ -55,4 +56,5 @@ def test_a_slow_and_then_a_dead_provider_leave_keywords_and_vectors_come_later(h
 
     host.model.embed = with_synonyms
     embedded = "SELECT 1 FROM vector JOIN entry USING (key) JOIN message m ON m.id = item_id WHERE text LIKE '%花盆%'"
-    wait_for(lambda: host.sql(embedded), 120)
+    host.hurry(JOB)
+    assert host.sql(embedded)

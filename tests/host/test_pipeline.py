@@ -131,6 +131,17 @@ def test_a_stopped_reply_is_not_logged(host, group, streaming):
     assert host.logged(group) == ["慢慢想"]
 
 
+def test_an_unprompted_message_can_be_withdrawn(host, group):
+    host.configure(proactive={"mute_period": ""})
+    host.model.chat = lambda request: '{"action": "speak", "message": "有人看球吗"}'
+    host.ask(ADMIN, "/iris_reply enable", group)
+    host.ask(ADMIN, "/iris_reply initiate", group)
+    assert host.logged(group) == ["有人看球吗"]
+
+    host.retract(next(one for one in host.replies if one["text"] == "有人看球吗")["message_id"])
+    assert host.logged(group) == []
+
+
 def test_a_reply_that_could_not_be_sent_is_not_logged(host, group):
     host.actions["send_group_msg"] = lambda params: None
     host.say(1, "在吗", group, to_bot=True)

@@ -130,6 +130,9 @@ def test_it_chimes_in_follows_up_and_is_remembered(host, group):
 
 def test_it_watches_in_silence_after_a_reply(host, group):
     group.ask(1, "电脑蓝屏了")
+    host.settle()
+    host.sql(f"UPDATE candidate SET due_at = ? WHERE chat_id = {group.chat}", int(time.time()))
+    host.sql(f"UPDATE job SET due_at = 0 WHERE name = 'speak' AND key = {group.chat}")
     wait_for(lambda: group.decisions)
     assert group.decisions == [("watch", "watched")] and group.posts == ["好的"]
 

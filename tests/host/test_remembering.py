@@ -1,13 +1,11 @@
 """The main job, in a real AstrBot on default settings."""
 
 import time
-from contextlib import closing
 from itertools import pairwise
 
 import pytest
 
-from modules.core.db import datafile
-from tools.real_host import ADMIN, BOT, RealHost, segment, wait_for
+from tools.real_host import ADMIN, BOT, PLUGIN, segment, wait_for
 from tools.stand_in_model import CallTool
 
 
@@ -34,8 +32,8 @@ def test_old_lines_the_nights_job_and_an_openers_count_outlive_a_kill(host):
     host.configure(proactive={"mute_period": "", "proactive_enabled": True})
     host.ask(ADMIN, "/iris_reply enable", 107)
     host.model.chat = lambda request: '{"action": "speak", "message": "周末去哪玩"}'
-    assert host.ask(ADMIN, "/iris_reply initiate", 107) == "周末去哪玩"
-    host.settle()
+    host.say(ADMIN, "/iris_reply initiate", 107)
+    wait_for(lambda: host.replies[-1]["text"] == "已发起话题。")
     host.model.reset()
     night = host.sql("SELECT due_at FROM job WHERE name = 'dream'")
 
@@ -126,13 +124,17 @@ def test_talk_that_starts_like_a_command_is_answered_by_the_model(host):
     assert "memory is a funny thing" in host.ask(9, "mem recent", None)
 
 
-def test_a_newer_file_is_refused_untouched_and_the_bot_still_answers(tmp_path):
-    host = RealHost(tmp_path)
-    with closing(datafile.connect(host.database)) as db:
-        db.pragma("user_version", 99)
+def test_a_newer_file_is_refused_untouched_and_the_bot_still_answers(host):
+    host.post("/api/plugin/off", name=PLUGIN)
+    [(version,)] = host.sql("PRAGMA user_version")
+    host.sql("PRAGMA user_version = 99")
     before = host.database.read_bytes()
-
-    with host:
+    try:
+        host.dashboard.post("/api/plugin/on", json={"name": PLUGIN})
         assert host.ask(1, "在吗") == "好的"
         assert "来自更新版本的琥珀" in host.log
-    assert host.database.read_bytes() == before
+        assert host.database.read_bytes() == before
+    finally:
+        host.sql(f"PRAGMA user_version = {version}")
+        host.post("/api/plugin/reload-failed", dir_name=PLUGIN)
+        host.reset()  # the refusal's traceback was meant
