@@ -102,15 +102,18 @@ ORDER BY m.sent_at, m.id;
 SELECT 1 FROM message INDEXED BY message_by_external_id
 WHERE chat_id = :chat AND external_id = :id AND (person_id IS :person OR :id GLOB 'file:turn:*');
 
--- name: add_message
--- Unscoped: writes only. It is bound by position, for speed.
--- A file's numbering holds for that file, whose row is the latest.
-INSERT INTO message (chat_id, person_id, sent_at, text, external_id, reply_to, to_bot, persona, digest)
-VALUES (:chat, :person, :at, :text, :id,
-        CASE WHEN :quoted IS NOT NULL THEN (
-            SELECT max(id) FROM message INDEXED BY message_by_external_id
-            WHERE chat_id = :chat AND external_id = :quoted AND sent_at <= :at) END,
-        :to_bot, :persona, :digest);
+-- name: add_messages
+-- Unscoped: writes only. One statement for them all takes a third of the time.
+INSERT INTO message (chat_id, digest, person_id, sent_at, text, external_id, to_bot, persona)
+SELECT :chat, :digest, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5
+FROM jsonb_each(:lines) ORDER BY key;
+
+-- name: link_reply
+-- Unscoped: writes only. A file's numbering holds for that file, whose row is the latest.
+UPDATE message AS m SET reply_to = (
+    SELECT max(id) FROM message INDEXED BY message_by_external_id
+    WHERE chat_id = m.chat_id AND external_id = :quoted AND sent_at <= m.sent_at AND id < m.id)
+WHERE id = :id;
 
 -- name: attribute_message
 -- Unscoped: writes only.

@@ -145,6 +145,7 @@ class Spooled:
 class JsonFile:
     def __init__(self, file: TextIO) -> None:
         self._file, self._text, self._at, self._line = file, "", 0, 1
+        self._is_all_read = False
         self._kept = 0  # characters of the document that are held in memory
 
     def sequence(self) -> Iterator[tuple[int, Any]]:
@@ -192,9 +193,10 @@ class JsonFile:
         """Write an array's items in batches, and yield where each begins."""
         for _ in self._members("]"):
             yield spool.tell()
-            batch, text = [(self._line, self._value())], self._text
+            batch = [(self._line, self._value())]
+            text = self._text
             # While a whole item is sure to be in memory, there is no need to look ahead.
-            safe = len(text) - ITEM_CHARACTERS - 1
+            safe = len(text) if self._is_all_read else len(text) - ITEM_CHARACTERS - 1
             while len(batch) < SPOOLED_ITEMS and (comma := _COMMA.match(text, self._at)):
                 if comma.end() >= safe or text[comma.end()] == "]":
                     break
@@ -241,8 +243,10 @@ class JsonFile:
         while True:
             self._move(_BLANKS.match(self._text, self._at).end())  # type: ignore[union-attr]
             enough = len(self._text) - self._at > ITEM_CHARACTERS + 100
-            if enough or not (more := self._file.read(ITEM_CHARACTERS)):
+            if enough or self._is_all_read:
                 return self._text[self._at : self._at + 1]
+            more = self._file.read(ITEM_CHARACTERS)
+            self._is_all_read = not more
             self._text, self._at = self._text[self._at :] + more, 0
 
     def _move(self, to: int) -> None:

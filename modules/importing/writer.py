@@ -1,5 +1,6 @@
 """Writing records. What Amber has already, or has learned since, always wins."""
 
+import json
 from collections import Counter
 from collections.abc import Callable
 from itertools import groupby
@@ -79,8 +80,8 @@ class Writer:
                 outcome.update(self._record(db, record) for record in records)
             starts_anew, self._changes = False, db.total_changes()
         # The last batch is left to the next tick, which also wakes the embedding of it all.
-        for _ in range(0, 0 if is_last else len(batch), index.BATCH):
-            index.sync(db, self._env.clock.now())
+        if not is_last:
+            index.sync(db, self._env.clock.now(), len(batch))
         self._changes = db.total_changes()
         return outcome
 
@@ -104,15 +105,30 @@ class Writer:
         if added:
             self._open_chat(db)
             self._see_speakers(db, added)
-            db.executemany(SQL.add_message.sql, map(self._message, added))
+            self._add_lines(db, added)
         if self._screen.place.kind == "private" and self._source not in COPIES:
             self._take_out_of_groups(db, lines)
         return outcome
 
-    def _message(self, line: Line) -> tuple[Any, ...]:
-        person = self._people[line.who] if line.who else None
-        said = (self._chat, person, line.at, line.text, line.external_id, line.quoted_id)
-        return (*said, line.to_bot, line.persona, self._digest)
+    def _add_lines(self, db: Db, lines: list[Line]) -> None:
+        rows = [
+            (
+                line.who and self._people[line.who],
+                line.at,
+                line.text,
+                line.external_id,
+                line.to_bot,
+                line.persona,
+            )
+            for line in lines
+        ]
+        SQL.add_messages.run(
+            db, chat=self._chat, digest=self._digest, lines=json.dumps(rows, ensure_ascii=False)
+        )
+        numbered = enumerate(lines, SQL.last_message.value(db) - len(lines) + 1)
+        SQL.link_reply.each(
+            db, ({"id": key, "quoted": line.quoted_id} for key, line in numbered if line.reply_to)
+        )
 
     def _see_speakers(self, db: Db, lines: list[Line]) -> None:
         """Only the first and the last line under each name tell anything of a member."""

@@ -38,16 +38,16 @@ def write_export(path: Path, count: int) -> None:
         file.write("]}")
 
 
-async def timed(label: str, chat: FakeChat, work) -> None:
+async def timed(label: str, chat: FakeChat, work, pause: float | None) -> None:
     start, cpu, waits = time.perf_counter(), time.process_time(), []
     task = asyncio.create_task(work)
-    while not (await asyncio.wait([task], timeout=0.5))[0]:
+    while not (await asyncio.wait([task], timeout=pause))[0]:
         asked = time.perf_counter()
         message = chat.say("lin", "周末去哪里爬山", to_bot=True)
         await chat.app.prepare(message, "", [])
         waits.append(1000 * (time.perf_counter() - asked))
     seconds, cpu = time.perf_counter() - start, time.process_time() - cpu
-    print(f"{label}: {seconds:.0f} s ({cpu:.0f} s of CPU), {dict(task.result().outcome or {})}")
+    print(f"{label}: {seconds:.1f} s ({cpu:.1f} s of CPU), {dict(task.result().outcome or {})}")
     if waits:
         print(f"  replies: median {statistics.median(waits):.0f} ms, slowest {max(waits):.0f} ms")
 
@@ -55,18 +55,21 @@ async def timed(label: str, chat: FakeChat, work) -> None:
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("messages", type=int, nargs="?", default=1_000_000)
+    parser.add_argument("--replies", type=float, metavar="SECONDS", help="prepare a reply so often")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        write_export(path := Path(folder, "result.json"), parser.parse_args().messages)
+        write_export(path := Path(folder, "result.json"), given.messages)
         async with FakeChat(Path(folder)) as chat:
             chat.host.platform_ids["tg"] = "telegram"
             await chat.ask("lin", "在吗")
             arguments = (chat.env, str(path), importing.Options())
-            await timed("preview", chat, importing.preview(*arguments))
-            await timed("import", chat, importing.run(*arguments))
-            await timed("again", chat, importing.run(*arguments))
+            await timed("preview", chat, importing.preview(*arguments), given.replies)
+            await timed("import", chat, importing.run(*arguments), given.replies)
+            await timed("again", chat, importing.run(*arguments), given.replies)
             sizes = [file.stat().st_size >> 20 for file in (path, chat.path)]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
     print(f"export {sizes[0]} MB, amber.db {sizes[1]} MB, peak memory {peak} MB")
 
 
-asyncio.run(main())
+if __name__ == "__main__":
+    asyncio.run(main())
