@@ -7,18 +7,19 @@ SELECT EXISTS (SELECT 1 FROM dirty);
 DELETE FROM dirty WHERE id IN (SELECT id FROM dirty ORDER BY id LIMIT :limit)
 RETURNING id, item, item_id, same_text;
 
--- name: source
+-- name: sources
 -- Unscoped: feeds the index, which is read through visible_entry.
-SELECT chat_id, person_id, persona, sent_at AS said_at, text, '' AS keywords, '' AS kind, '' AS cues, '' AS topics,
-       EXISTS (SELECT 1 FROM withheld WHERE message_id = :id) AS is_withheld
-FROM message WHERE :item = 'message' AND id = :id
+SELECT 'message', m.id, chat_id, person_id, persona, sent_at, text, '', '', '', '',
+       EXISTS (SELECT 1 FROM withheld WHERE message_id = m.id)
+FROM json_each(:message) j CROSS JOIN message m ON m.id = j.value
 UNION ALL
-SELECT chat_id, subject_id, persona, said_at, text, keywords, kind, cues, topics, is_withheld
-FROM memory_life WHERE :item = 'memory' AND id = :id;
+SELECT 'memory', m.id, chat_id, subject_id, persona, said_at, text, keywords, kind, cues, topics, is_withheld
+FROM json_each(:memory) j CROSS JOIN memory_life m ON m.id = j.value;
 
--- name: take_entry
+-- name: take_entries
 -- Unscoped: writes only.
-DELETE FROM entry WHERE item = :item AND item_id = :id RETURNING key, traits, topics, space;
+DELETE FROM entry WHERE item = 'message' AND item_id IN (SELECT value FROM json_each(:message)) RETURNING *;
+DELETE FROM entry WHERE item = 'memory' AND item_id IN (SELECT value FROM json_each(:memory)) RETURNING *;
 
 -- name: drop_derived
 -- Unscoped: writes only.
@@ -32,6 +33,7 @@ SELECT key, said_at FROM entry WHERE key BETWEEN :shelf AND :shelf + 0xFFFFFFFF
 ORDER BY key DESC LIMIT 1;
 
 -- name: add_entry
+-- This and the next are bound by position, for speed.
 INSERT INTO entry (key, item, item_id, person_id, persona, said_at, traits, topics, tokens, space)
 VALUES (:key, :item, :id, :person_id, :persona, :said_at, :traits, :topics, :tokens, :space);
 

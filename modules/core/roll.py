@@ -4,7 +4,7 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from operator import itemgetter
+from operator import add, itemgetter
 from typing import NamedTuple
 
 from .clock import LAST_TIME
@@ -43,6 +43,11 @@ class Roll:
     holders: dict[str, set[int]]  # of each whole name, now or earlier, in its plain form
     bearers: dict[str, list[Bearer]]  # by spoken form
     starts: set[str]
+
+    def may_be_in(self, text: str) -> bool:
+        """A quick test that most texts fail."""
+        text = nicknames.plain(text)
+        return not self.starts.isdisjoint(map(add, text, text[1:]))
 
     def forms_in(self, text: str) -> Iterator[tuple[str, int]]:
         return nicknames.occurrences(text, self.bearers, self.starts)

@@ -6,7 +6,7 @@ from functools import lru_cache
 import regex
 
 from .stopwords import CHARACTERS, ENGLISH, EVERYDAY, topic_terms
-from .terms import simplified, stem
+from .terms import simplified, stem, translation
 from .topics import is_listed
 
 LONGEST = 12  # characters, of a name without spaces
@@ -26,7 +26,7 @@ _ROLE = regex.compile(
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー]"
 _PIECES = regex.compile(rf"(?V1)({_UNSPACED}+)|([[\p{{L}}\p{{M}}]--{_UNSPACED}]+)")
 _SEPARATORS = regex.compile(r"[-_|/·—~,，、()（）\[\]【】]")
-_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+_NARROW = translation({wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)})
 
 
 def plain(text: str) -> str:

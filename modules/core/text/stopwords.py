@@ -1,5 +1,8 @@
 """Words that say nothing about a topic. They are indexed, but not searched for."""
 
+import re
+from itertools import filterfalse
+
 import regex
 
 from .media import without_blanks
@@ -27,7 +30,7 @@ CHARACTERS = frozenset(
     "のはがをにへとでもかねよなだすまたしてっいるんれ"
 )
 # Whole words about asking and telling; a run is cut where one stands.
-_PHRASES = regex.compile(
+_PHRASES = re.compile(
     "为什么|什么时候|怎么样|是不是|有没有|还记得|记不记得|记得|什么|怎么|多少|哪里|哪儿|哪个|哪些|来着"
     "|之前|以前|上次|大家|我们|你们|他们|咱们|群里|有人|觉得|知道|告诉|请问|一下|这个|那个|可以"
     "|提到|提过|讨论|聊天|发生|事情|话题|内容|总结|回顾|谢谢|收到|现在|已经|然后|就是|还是"
@@ -61,8 +64,8 @@ def topic_words(text: str) -> list[tuple[str, str]]:
     """As `words`, less those about asking and telling."""
     return [
         (part, word)
-        for run, word in words(without_blanks(text))
-        if word not in ENGLISH and not _LAUGHTER.fullmatch(word)
+        for run, word in words(without_blanks(text) if "[" in text else text)
+        if run or not (word in ENGLISH or _LAUGHTER.fullmatch(word))
         for part in _PHRASES.split(run)
     ]
 
@@ -71,8 +74,8 @@ def topic_terms(text: str) -> list[str]:
     """The terms of a text that are worth searching for."""
     found: list[str] = []
     for run, word in topic_words(text):
-        found += [stem(word)] if word else [p for p in pieces(run) if not CHARACTERS.issuperset(p)]
-    return [term for term in dict.fromkeys(found) if term]
+        found += [stem(word)] if word else filterfalse(CHARACTERS.issuperset, pieces(run))
+    return list(filter(None, dict.fromkeys(found)))
 
 
 def similarity(a: str, b: str) -> float:

@@ -3,6 +3,7 @@
 import threading
 import unicodedata
 from functools import lru_cache
+from operator import add
 from pathlib import Path
 
 import apsw
@@ -29,9 +30,16 @@ _FORMS = """
 """
 _USUAL = {form: first for first, *forms in map(str.split, _FORMS.split(",")) for form in forms}
 WORDLISTS = Path(__file__).with_name("wordlists")
-_SIMPLIFIED = {
-    ord(pair[0]): pair[1] for pair in (WORDLISTS / "simplified.txt").read_text("utf-8").split()
-}
+
+
+def translation(changes: dict[int, str]) -> str:
+    """A table for str.translate, which is several times slower with a dict."""
+    return "".join(map(chr, range(max(changes) + 1))).translate(changes)
+
+
+_SIMPLIFIED = translation(
+    {ord(pair[0]): pair[1] for pair in (WORDLISTS / "simplified.txt").read_text("utf-8").split()}
+)
 # Names in which a sign tells one thing from another.
 _SIGNED = regex.compile(r"(?<![a-z])(?:[cg]\+\+|[cf]#)")
 _SIGNS = str.maketrans({"+": "plus", "#": "sharp"})
@@ -49,6 +57,7 @@ def simplified(text: str) -> str:
     return text if text.isascii() else text.translate(_SIMPLIFIED)
 
 
+@lru_cache(maxsize=1)  # a text's terms and its topic terms are asked for in turn
 def words(text: str) -> list[tuple[str, str]]:
     """Each (unspaced run, word) of a text, folded; one of the two is empty."""
     text = simplified(fold(text))
@@ -67,10 +76,12 @@ def stem(word: str) -> str:
 
 
 def pieces(run: str) -> list[str]:
-    return [*run, *(run[at : at + 2] for at in range(len(run) - 1))]
+    return [*run, *map(add, run, run[1:])]
 
 
 def terms(text: str) -> list[str]:
     """The distinct terms of a text, in order."""
-    found = (term for run, word in words(text) for term in (pieces(run) if run else [stem(word)]))
-    return [term for term in dict.fromkeys(found) if term]
+    found: list[str] = []
+    for run, word in words(text):
+        found += pieces(run) if run else [stem(word)]
+    return list(filter(None, dict.fromkeys(found)))

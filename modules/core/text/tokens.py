@@ -31,6 +31,8 @@ def _encoding() -> tiktoken.Encoding:
 
 def count_tokens(text: str) -> int:
     encode = _encoding().encode_ordinary
+    if len(text) <= SLICE:
+        return len(encode(text))
     return sum(len(encode(text[at : at + SLICE])) for at in range(0, len(text), SLICE))
 
 
