@@ -10,6 +10,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from tools.dev import ROOT, UV, offline
@@ -67,10 +68,9 @@ def set_up() -> None:
     run(COMPILER, "-shared", "-o", RANDOM_LIBRARY, *source, "-ladvapi32", given=RANDOM_SOURCE)
 
 
-def main(arguments: list[str]) -> int:
+def run_tests(arguments: list[str]) -> int:
     """Python under wine needs pipes for its streams, and wine's services may hold them open after
     it has gone. So `cat` passes the output on, and only Python is waited for."""
-    set_up()
     pytest = ["-u", "-m", "pytest", "-p", "no:cacheprovider", "--ignore", "tests/host", *arguments]
     relay = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
     status = subprocess.run(
@@ -83,6 +83,12 @@ def main(arguments: list[str]) -> int:
     ).returncode
     relay.stdin.close()
     return status
+
+
+def main(arguments: list[str]) -> int:
+    set_up()
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:  # syncing to a disk is slow
+        return run_tests([f"--basetemp=Z:{folder}/tests", *arguments])
 
 
 if __name__ == "__main__":

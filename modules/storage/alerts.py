@@ -16,6 +16,7 @@ MOST_DETAIL = 600
 # How long a state must have lasted to be worth a message.
 PATIENCE = {"learning": 3 * HOUR, "cap": 0, "backups": 2 * DAY, "erasing": 3 * HOUR}
 FAULTS = {"learning": "digest", "backups": "snapshot", "erasing": "erasure"}  # the job behind each
+HEADING = Words("琥珀（记忆插件）提醒：", "From Amber, the memory plugin:")
 WORDS = {
     "learning": Words(
         "从 {since} 起一直没能整理聊天，新的内容记不住（消息仍在记录，之后会补上）。"
@@ -136,7 +137,7 @@ async def review(env: Env) -> None:
         await env.db.write(None, SQL.settle.run, states=states, over=over)
     if not (news := [alert for alert in await current(env) if not alert.told]):
         return
-    lines = [env.say("琥珀（记忆插件）提醒：", "From Amber, the memory plugin:")]
+    lines = [env.say(*HEADING)]
     for alert in news:
         lines.append(env.say(*alert.words))
         if alert.error:
@@ -144,6 +145,16 @@ async def review(env: Env) -> None:
     if await env.host.tell_admins("\n".join(lines)):
         names = [alert.name for alert in news]
         await env.db.write(None, SQL.mark_told.run, names=names, now=env.clock.now())
+
+
+async def tell_of_stop(env: Env, cause: Words) -> None:
+    """With no file to note it in, this is said once and shown nowhere else."""
+    advice = env.say(
+        "没有找到可用的备份，记忆已暂停。把一份备份放进 backups 文件夹，或者把这个文件移走以从头开始，然后重载插件。",
+        "No usable backup was found, so Amber has stopped. Put one in the backups folder, or move the "
+        "file away to begin afresh, and then reload the plugin.",
+    )
+    await env.host.tell_admins("\n".join([env.say(*HEADING), env.say(*cause), advice]))
 
 
 def _is_over(env: Env, row: Row) -> bool:

@@ -76,7 +76,11 @@ async def recover(env: Env) -> None:
             await env.db.while_closed(lambda: datafile.connect(live).close())
             if any(one.reason == "damaged" or _is_unreadable(one) for one in snapshots.listed(env)):
                 await env.db.write(None, alerts.add, "started_afresh", "", env.clock.now())
-        await env.db.run(lambda db: None)  # a damaged file is left as it is, and says so
+        try:
+            await env.db.run(lambda db: None)
+        except Lost as lost:  # it is left as it is
+            await alerts.tell_of_stop(env, lost.words)
+            raise
 
 
 async def _opens(env: Env) -> bool:
@@ -203,9 +207,13 @@ def _replace(env: Env, part: Path, carried: Carried | None = None) -> Path | Non
         _carry_into(part, carried, env)
     live, aside = env.db.path, snapshots.new_path(env, "damaged")
     aside.parent.mkdir(exist_ok=True)
-    for old, new in ((live, aside), (copies.journal_of(live), copies.journal_of(aside))):
-        if old.exists():
-            old.replace(new)
+    if live.exists():
+        try:
+            aside.hardlink_to(live)  # so that no kill leaves the path empty
+        except OSError:
+            live.replace(aside)
+    if (journal := copies.journal_of(live)).exists():
+        journal.replace(copies.journal_of(aside))
     copies.publish(part, live)
     return aside if aside.exists() else None
 

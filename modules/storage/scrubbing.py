@@ -175,6 +175,7 @@ async def _give_up(env: Env, path: Path, requests: list[Request], error: Excepti
     if is_own and is_damaged and _broad(requests):
         await env.db.write(None, alerts.add_file, "copy_deleted", path.name, env.clock.now())
         path.unlink()
+        copies.discard(copies.journal_of(path))
     else:
         await env.db.write(None, alerts.add_file, "copy_unreached", path.name, env.clock.now())
 

@@ -168,6 +168,7 @@ async def test_with_no_snapshot_a_damaged_file_is_refused_untouched(chat):
     with pytest.raises(Refusal, match="damaged"):
         await chat.__aenter__()
     assert chat.path.read_bytes() == b"\xff" * 9000
+    assert "has stopped" in chat.host.told_admins[0]
 
 
 async def test_a_damaged_or_unknown_backup_changes_nothing(chat):

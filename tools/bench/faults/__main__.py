@@ -9,6 +9,7 @@ of an undisturbed run.
 
 import argparse
 import asyncio
+import logging
 import math
 import random
 import subprocess
@@ -17,6 +18,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from modules.core.language import logger
 from modules.core.text.tokens import count_tokens
 
 from .disks import bad_disk, little_room, zip_then_edit
@@ -41,6 +43,7 @@ def main() -> bool:
         (name,), folder = options.only, options.mounted
         fault = little_room(folder) if name == "little-room" else bad_disk(folder, name)
         return show(name, asyncio.run(fault))
+    logger.setLevel(logging.ERROR)  # each restore and repair would be announced
     count_tokens("loaded once, for every worker")
     rng, passed = random.Random(options.seed), []
     with tempfile.TemporaryDirectory() as root:
