@@ -50,8 +50,13 @@ ASKS_RECORD = _any_of(
     r"来着|记得|[说聊提讲]过|上次|上回|那次|当时|之前|以前|哪天|几号|什么时候|啥时候",
     r"\b(?:remember|remind|when (?:did|was|were)|(?:what|where|who|which|how)(?: \w+){0,2} (?:did|was|were))\b",
 )
+ADVICE = _any_of(
+    r"推荐|建议|该不该|应该|要不要|怎么办|咋办|[啥么哪儿里个]好|[吃喝玩买穿送看点][点些个]?(?:啥|什么)|去哪|值不值|合适|适合",
+    r"\b(?:recommend\w*|suggest\w*|advi[cs]e|should|ideas?|tips|best|good|options?|must-\w+)\b",
+)
+CLAUSE_BREAK = _any_of(r"\w[，。；！,.;!]\s*\w", r"\p{Han} +\p{Han}")
 # A task or a question of general knowledge, whoever sets it.
-IMPERSONAL = _any_of(
+TASK = _any_of(
     r"翻译|翻成|译成|等于|是多少|什么意思|啥意思|区别|原理|为什么|解释|怎么[读念拼写算]|笑话|谜语|急转弯|接龙|写[一个首段篇]|算一?[下算]",
     r"\b(?:translate|convert|calculate|define|explain|spell|difference between|joke|riddle|write (?:me )?an?)\b",
 )

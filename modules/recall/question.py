@@ -125,9 +125,19 @@ class Question:
         return self.asks and (on_others or bool(intent.ASKS_RECORD.search(self.point)))
 
     @property
+    def is_task(self) -> bool:
+        """It sets a task, or asks for general knowledge."""
+        return not (self.feels or self._tells_of_life) and bool(intent.TASK.search(self.point))
+
+    @property
     def is_personal(self) -> bool:
-        """The answer may depend on who is asking."""
-        return self.feels or not intent.IMPERSONAL.search(self.point)
+        """The answer may depend on who is asking: it is no task, and no bare question."""
+        has_context = bool(intent.CLAUSE_BREAK.search(self.text))
+        return not self.is_task and (not self.asks or self._tells_of_life or has_context)
+
+    @property
+    def _tells_of_life(self) -> bool:
+        return bool(_FIRST_PERSON.search(self.text) or intent.ADVICE.search(self.text))
 
     @property
     def people(self) -> set[int]:

@@ -41,7 +41,8 @@ def relevance(search: Search, shared: Overlap) -> float:
         return opened(thresholds.QUESTION_ON_THE_PAST)
     # It may be about the world at large, and share a word with the chat by chance.
     heard_before = strength * (1 - shared.unheard) ** 2
-    return max(opened(thresholds.OTHER_QUESTION, heard_before), touched * thresholds.REMARK_SHARE)
+    worth = max(opened(thresholds.OTHER_QUESTION, heard_before), touched * thresholds.REMARK_SHARE)
+    return min(worth, thresholds.TASK_SHARE) if question.is_task else worth
 
 
 def overlap(search: Search) -> Overlap:

@@ -43,6 +43,7 @@ NEXT_LINE = 0.7  # a word of a question that is in the line before or after a ma
 
 # Shares of the budget.
 REMARK_SHARE = 0.25  # a remark needs a reminder, not a file
+TASK_SHARE = 0.25  # at most, for what looks like general knowledge
 LINK_SHARE = 1 / 3
 VITAL_SHARE = 0.3
 EPISODE_SHARE = 0.15  # for those that a remark touches, with their lines
@@ -53,13 +54,13 @@ SMALLEST_BLOCK = 120  # tokens: once anything is relevant, there is room for a l
 TYPICAL_LINE = 40  # tokens
 
 # The lane.
-LANE_SHARE_LIGHT = 0.08  # beside small talk, for the notes that it touches
-LANE_SHARE_LOOKUP = 0.1  # beside a question that the search is to answer
-LANE_SHARE = 0.2  # beside any other question
-LANE_SHARE_PERSONAL = 0.5  # when the speaker talks of their own life
+LANE_SHARE_LIGHT = 0.05  # beside small talk, for the notes that it touches
+LANE_SHARE_LOOKUP = 0.1  # beside a feeling, a task, or a question that the search is to answer
+LANE_SHARE = 0.2  # beside a bare question, for the notes that it touches
+LANE_SHARE_PERSONAL = 0.4  # at most, when the speaker talks of their own life
 LANE_SHARE_EVERYTHING = 0.8  # when they ask what is known of someone
-SUBSTANCE = 1.5  # telling words, from which the lane is filled up
-LANE_TOUCHED = 1.0  # the score from which a message touches a note
+SUBSTANCE = Ramp(1.2, 3.5)  # telling words in a message, and how much of its share the lane fills
+LANE_TOUCHED = 1.3  # the score from which a message touches a note
 LANE_EPISODE = 2.5  # and an episode
 
 RAISED_AT_MOST, RAISED_WITHIN = 2, 6 * HOUR  # of what remarks bring up unasked

@@ -107,13 +107,12 @@ def _allowance(question: Question, substance: float) -> tuple[float, bool]:
     """The lane's share of the budget, and whether notes that the message does not touch fill it."""
     if question.wants_all:
         return thresholds.LANE_SHARE_EVERYTHING, True
-    if question.is_lookup:
+    if question.is_lookup or question.is_task:
         return thresholds.LANE_SHARE_LOOKUP, False
-    if substance < thresholds.SUBSTANCE:
-        return thresholds.LANE_SHARE_LIGHT, False
-    if question.is_personal:
-        return thresholds.LANE_SHARE_PERSONAL, True
-    return thresholds.LANE_SHARE, False
+    least = thresholds.LANE_SHARE_LOOKUP if question.feels else thresholds.LANE_SHARE_LIGHT
+    most = thresholds.LANE_SHARE_PERSONAL if question.is_personal else thresholds.LANE_SHARE
+    fullness = thresholds.SUBSTANCE.share(substance)
+    return least + (most - least) * fullness, question.is_personal and fullness > 0
 
 
 def _notes(rows: Iterable[tuple[int, int, bool, int, str]]) -> list[Note]:
