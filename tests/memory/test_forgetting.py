@@ -156,6 +156,22 @@ async def test_what_was_said_just_before_skips_filler_and_is_taken_once(chat):
     assert withheld(chat) == ["我欠了网贷", "已经三个月了", "当我没说"]
 
 
+@pytest.mark.parametrize(
+    ("earlier", "last", "goes_too"),
+    [
+        ("舍曲林的副作用好大", "我在吃舍曲林", True),
+        ("今天加班，项目上线", "我今天加班了", False),
+        ("搬家太累，冰箱还摔坏了", "我好累", False),
+    ],
+)
+async def test_an_older_line_goes_only_if_it_tells_the_same(chat, earlier, last, goes_too):
+    chat.say("阿林", earlier)
+    chat.clock.advance(days=9)
+    chat.say("阿林", last)
+    await tool(chat, "阿林", "忘掉我刚说的", "forget_memory")
+    assert last in withheld(chat) and (earlier in withheld(chat)) == goes_too
+
+
 async def test_a_quoted_line_is_the_one_that_is_meant(chat):
     mine, theirs = chat.say("阿林", "我欠了网贷"), chat.say("小波", "我也欠了花呗")
     chat.say("阿林", "晚上吃火锅")

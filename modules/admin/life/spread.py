@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 from ...core import relearning
 from ...core.chats import cite
+from ...core.clock import DAY
 from ...core.db.queries import Db, Queries, Row
 from ...core.env import Env
 from ...core.names import Names
 from ...core.text import relatives
+from ...core.text.dates import find_dates
 from ...core.visibility import Viewer
-from ...memory.matter import WORD, Matter
+from ...memory.matter import LEAST_WEIGHT, WORD, Matter
 from ...recall.index import person_mark, shelf
 from .asker import Asker
 
@@ -115,9 +117,20 @@ class Spread:
         others = names.named_in(statement.text) | {statement.about}
         relative = relatives.relative_in(statement.text)
 
-        def restates(text: str) -> bool:
+        clock = self._env.clock
+        dates = find_dates(statement.text, clock.local(statement.said_at))
+        # 我今天加班 says something else on another day.
+        is_of_its_day = any(when.relative and not when.recurring for when in dates)
+
+        def restates(text: str, said_at: int) -> bool:
+            # A single word, like 护士, is restated only by a text that says little else.
+            is_the_point = (
+                matter.weight >= LEAST_WEIGHT or Matter.of(text).share_in(statement.text) >= HALF
+            )
             return (
                 matter.is_stated_by(text)
+                and is_the_point
+                and (not is_of_its_day or abs(said_at - statement.said_at) < DAY)
                 and names.named_in(text) <= others
                 and (bool(relative) or not relatives.opens_with_relative(text))
                 and not relatives.left_out(statement.text, text)
@@ -128,13 +141,13 @@ class Spread:
                 memory["kind"] not in DRAWN_FROM_LINES
                 and memory["subject_id"] == statement.about
                 and self.asker.may_forget(memory)
-                and restates(str(memory["text"]))
+                and restates(str(memory["text"]), memory["said_at"])
             ):
                 self.take_memory(memory)
         for line in self._lines([chat], match):
             concerns = statement.about in (None, line["person_id"], *names.named_in(line["text"]))
             spoken = line["person_id"] and self.asker.may_withhold(line)
-            if spoken and concerns and restates(line["text"]):
+            if spoken and concerns and restates(line["text"], line["sent_at"]):
                 self.lines[line["id"]] = line
 
     def _take_loose_values(self, statement: Statement, matter: Matter) -> None:
