@@ -9,7 +9,7 @@ from ..core.text.tokens import count_tokens
 from ..core.text.topics import main_topics
 from ..core.text.vital import is_vital
 from ..core.visibility import Viewer
-from .calls import Calls
+from .calls import SMALLEST_CALL, Calls
 from .sheet import shown_text
 from .stages import SQL, Stage
 
@@ -29,6 +29,15 @@ def without_cues(db: Db, chat_id: int, skipped: int = 0) -> list[Row]:
     return SQL.current.rows(db, ids=ids)
 
 
+def tokens_wanted(db: Db, chat_id: int, most: int) -> int:
+    """How much of a night's tokens to keep for cues."""
+    rows = without_cues(db, chat_id)
+    if len(rows) == MOST_NOTES:
+        return most
+    notes = sum(count_tokens(shown_text(row)) + NOTE_OVERHEAD for row in rows)
+    return min(SMALLEST_CALL + notes, most) if rows else 0
+
+
 class Cueing:
     """One night of one chat."""
 
@@ -43,7 +52,7 @@ class Cueing:
             rows = await self._env.db.read(
                 self._viewer, without_cues, self._chat["id"], len(calls.put_off)
             )
-            ids = []
+            ids: list[int] = []
             for row in rows:
                 room -= count_tokens(shown_text(row)) + NOTE_OVERHEAD
                 if row["id"] not in calls.put_off and (room >= 0 or not ids):

@@ -16,14 +16,14 @@ from ..core.language import Refusal, logger
 from ..core.models.answers import BadAnswer
 from ..core.models.gateway import Filtered, ModelError, OverBudget
 from ..core.visibility import EVERYTHING, Viewer
-from .cueing import Cueing, without_cues
+from .cueing import Cueing, tokens_wanted, without_cues
 from .review import Review
 from .stages import REVIEWING, SQL, TIDYING, Stage, Tidying, forget, pending, switched_on
 
 JOB = "dream"
 NIGHT = 0  # the job's key that starts a night; any other is a chat's id
 PAGE = 100  # memories in one transaction
-CUES_SHARE = 0.5  # of a night's tokens, while any memory lacks cues
+CUES_SHARE = 0.5  # of a night's tokens, at most
 RETRY_HOURS = 2  # after the dream's hour; later failures wait for the next night
 
 
@@ -99,11 +99,12 @@ class Dream:
     async def _ask_the_model(self, chat: Row, stages: Stage, tally: Counter[str]) -> None:
         """Cues come last, so that none is paid for a repeat, and have a share kept for them."""
         env, tokens = self._env, self._env.settings.dream.tokens
-        wanted = await env.db.read(Viewer(chat["id"], alone=True), without_cues, chat["id"])
-        kept_back = int(tokens * CUES_SHARE) if wanted else 0
+        viewer, most = Viewer(chat["id"], alone=True), int(tokens * CUES_SHARE)
+        kept_back = await env.db.read(viewer, tokens_wanted, chat["id"], most)
         review = Review(env, chat, stages, tally, tokens - kept_back)
         await review.run()
         await Cueing(env, chat, tally, review.calls.left + kept_back).run()
+        review.calls.finish()
 
     async def _sweep(
         self, viewer: Viewer, work: Callable[[Db, list[int]], Counter[str]]

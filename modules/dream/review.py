@@ -40,7 +40,6 @@ class Review:
             settled = await asyncio.to_thread(sheets.choose_settled, new, settled, room)
             judge = partial(self._judge, new={row["id"] for row in new})
             await calls.settle(sheets.in_order(new + settled), judge)
-        calls.finish()
 
     def _settled(self, db: Db, subject: int | None, persona: str) -> list[Row]:
         marks = {"stages": self._stages, "refused": Stage.REFUSED}

@@ -7,7 +7,7 @@ from ..core.db.queries import Db, Row
 from ..core.env import Env
 from ..core.language import Refusal, logger
 from ..core.models.answers import BadAnswer, Json, parse_object
-from ..core.models.batch import Batch, Line
+from ..core.models.batch import Batch, Line, Section
 from ..core.models.gateway import Filtered
 from ..core.text.quoting import quote
 from ..core.text.tokens import fit
@@ -30,11 +30,11 @@ _FORMATS = {
 _RULES = "Repeat nothing known, unless its meaning is ? or wrong."
 
 
-class Learning:
+class Learning(Section):
     occasional = True
 
     def __init__(self, env: Env) -> None:
-        self._env = env
+        super().__init__(env)
         env.jobs.register(JOB, self._learn_apart)
 
     def instructions(self) -> str:

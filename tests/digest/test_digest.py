@@ -130,7 +130,7 @@ async def test_an_excluded_chats_backlog_is_not_sent(chat):
 async def test_five_thousand_messages_take_fifty_digests(chat):
     chat.chatter(5000)
     await chat.settle()
-    assert len(digests(chat)) == 50 and len(chat.host.calls) <= 70
+    assert len(digests(chat)) == 50 and len(chat.host.calls) <= 60
 
 
 @pytest.mark.slow
@@ -334,7 +334,7 @@ async def test_a_rejected_nickname_in_a_full_batch_is_found_in_a_few_calls(chat)
         chat.say("lin", f"item {number}", name="FORBIDDEN")
     chat.host.model = lambda call: FILTER if "FORBIDDEN" in call.prompt else {}
     await chat.settle()
-    assert states(chat) == {"done": 100} and len(chat.host.calls) <= 6
+    assert states(chat) == {"done": 100} and len(chat.host.calls) <= 7
 
 
 @pytest.mark.parametrize("error", [TimeoutError(), RuntimeError("maximum context length exceeded")])

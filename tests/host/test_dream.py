@@ -43,19 +43,20 @@ def test_an_admin_runs_the_dream_and_the_next_night_outlives_a_reload(host, monk
         "outdated": [{"old": 1, "by": 2}],
         "links": [{"from": "u1", "rel": "住在", "to": "苏州", "note": 2}],
     }
+    cues = {"notes": [{"note": 1, "cues": "通勤 房租 天气"}]}
     monkeypatch.setattr(
         host.model,
         "chat",
-        lambda request: json.dumps(answer) if INTRODUCTION in request.text else "{}",
+        lambda request: json.dumps(answer if INTRODUCTION in request.text else cues),
     )
 
     assert "管理员" in host.ask(1, "/mem dream", 103)
     report = host.ask(ADMIN, "/mem dream", 103)
 
-    assert "转为历史: 1" in report and "新增关系: 1" in report
+    assert "转为历史: 1" in report and "新增关系: 1" in report and "补上联想词: 1" in report
     assert "武汉" not in host.ask(1, "/mem list", 103)
     night = host.sql("SELECT due_at FROM job WHERE name = 'dream'")
     host.configure()
     assert "没有需要改动" in host.ask(ADMIN, "/mem dream", 103)
     assert night and host.sql("SELECT due_at FROM job WHERE name = 'dream'") == night
-    assert host.sql("SELECT sum(calls) FROM spending WHERE purpose = 'dream'") == [(1,)]
+    assert host.sql("SELECT sum(calls) FROM spending WHERE purpose = 'dream'") == [(2,)]

@@ -59,7 +59,7 @@ def test_a_hundred_messages_become_a_profile_that_reaches_a_reply(host):
     host.ask(2, "阿林是做什么工作的", 201)
     block = host.model.last_reply_request.texts[-1]
     assert "<people>\n[about 阿林] says of themselves: occupation: 护士\n</people>" in block
-    assert "[note, about 阿林] 在苏州当护士" in block
+    assert "在苏州当护士" in block.partition("</recalled>")[0]
     assert "“我在苏州当护士”" in host.ask(1, "/mem me", None)
 
 

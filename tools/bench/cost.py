@@ -1,4 +1,4 @@
-"""Background calls and tokens for 1,000 lines of three kinds of chat, on default settings.
+"""Background calls and tokens for 1,000 lines of four kinds of chat, on default settings.
 
 Each round is 1,000 lines and the nights that they take. Earlier rounds fill the notes, profiles and
 word lists that prompts carry.
@@ -43,6 +43,7 @@ class Scene:
 SCENES = {
     "group": Scene(20, 50, 43, LINES, 1, most_calls=20, most_tokens=65_000),
     "companion": Scene(1, 500, 30, 100, 5, most_calls=30, most_tokens=80_000),
+    "evenings": Scene(1, 500, 30, 100, 1, most_calls=30, most_tokens=80_000),
     "trickle": Scene(5, 0, 31 * 60, LINES, 0, most_calls=float("inf"), most_tokens=150 * LINES),
 }
 

@@ -1,11 +1,12 @@
 """What the digest and the features that learn from it have in common."""
 
 import re
+from abc import ABC, abstractmethod
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from ..db.queries import Db
+from ..env import Env
 from .answers import Json, as_list
 
 _RANGE = re.compile(r"(?<![\w.-])(\d{1,6})(?:\s*[-–—~]\s*(\d{1,6}))?(?![\w.])")
@@ -75,17 +76,23 @@ class Batch:
         return [line for line in self.lines_at(numbers) if line.person_id]
 
 
-class Section(Protocol):
+class Section(ABC):
     """One feature's share of the digest. Its methods run as the batch's chat alone."""
 
     # Whether only some batches call for it. Its instructions then go with those batches alone.
-    occasional: bool
+    occasional = False
 
+    def __init__(self, env: Env) -> None:
+        self._env = env
+
+    @abstractmethod
     def instructions(self) -> str:
         """Its part of the instructions, which depends on settings only; '' while it is off."""
 
     def context(self, db: Db, batch: Batch) -> str | None:
         """What the model should know beforehand, already quoted; None if it is not called for."""
+        return ""
 
+    @abstractmethod
     def apply(self, db: Db, batch: Batch, answer: Json) -> None:
         """Validate its own keys of the answer item by item, and store what is good."""

@@ -2,10 +2,9 @@
 
 from ...core.chats import cite
 from ...core.db.queries import Db
-from ...core.env import Env
 from ...core.language import Refusal
 from ...core.models.answers import Json, as_statement
-from ...core.models.batch import Batch
+from ...core.models.batch import Batch, Section
 from ...core.names import ALIAS_CHARACTERS, Names, add_alias
 from ...core.text.media import own_words
 from ...core.text.relatives import is_relative
@@ -18,17 +17,9 @@ INSTRUCTIONS = """\
 MOST_ALIASES = 10  # in one batch
 
 
-class AliasesSection:
-    occasional = False
-
-    def __init__(self, env: Env) -> None:
-        self._env = env
-
+class AliasesSection(Section):
     def instructions(self) -> str:
         return INSTRUCTIONS if self._env.settings.digest.facts else ""
-
-    def context(self, db: Db, batch: Batch) -> str:
-        return ""
 
     def apply(self, db: Db, batch: Batch, answer: Json) -> None:
         for item in batch.items(answer, "aliases", MOST_ALIASES):

@@ -5,9 +5,8 @@ from collections import Counter
 import regex
 
 from ...core.db.queries import Db, Queries
-from ...core.env import Env
 from ...core.models.answers import Json, as_cues, as_list
-from ...core.models.batch import Batch, Line
+from ...core.models.batch import Batch, Line, Section
 from ...core.models.evidence import HANDLE, handled, statement
 from ...core.names import Names
 from ...core.text.media import without_blanks
@@ -34,12 +33,7 @@ _NOISE = regex.compile(
 )
 
 
-class EpisodesSection:
-    occasional = False
-
-    def __init__(self, env: Env) -> None:
-        self._env = env
-
+class EpisodesSection(Section):
     def instructions(self) -> str:
         return INSTRUCTIONS if self._env.settings.digest.summaries else ""
 

@@ -8,7 +8,7 @@ from ...core.db.queries import Db, Row
 from ...core.env import Env
 from ...core.language import Refusal
 from ...core.models.answers import Json, as_cues, as_list, as_number, as_text
-from ...core.models.batch import Batch, Line
+from ...core.models.batch import Batch, Line, Section
 from ...core.models.evidence import handled, seconds, spelled_out, statement, support
 from ...core.names import Names
 from ...core.text import relatives
@@ -48,12 +48,7 @@ LEAST_CONFIDENCE, USUAL_CONFIDENCE, MOST_CONFIDENCE = 0.5, 0.8, 0.95
 PROMISE_LIFETIME = 30 * DAY  # after its day, so that a broken one can still be asked about
 
 
-class FactsSection:
-    occasional = False
-
-    def __init__(self, env: Env) -> None:
-        self._env = env
-
+class FactsSection(Section):
     def instructions(self) -> str:
         return INSTRUCTIONS if self._env.settings.digest.facts else ""
 
@@ -71,19 +66,11 @@ class FactsSection:
             batch.tally["facts" if real and reader.add(item) else "dropped"] += 1
 
 
-class NotesSection:
+class NotesSection(Section):
     """Applied after the facts, so that a note which is replaced keeps its successor."""
-
-    occasional = False
-
-    def __init__(self, env: Env) -> None:
-        self._env = env
 
     def instructions(self) -> str:
         return ABOUT_NOTES if self._env.settings.digest.facts else ""
-
-    def context(self, db: Db, batch: Batch) -> str:
-        return ""
 
     def apply(self, db: Db, batch: Batch, answer: Json) -> None:
         for key, store in (("confirms", notes.confirm), ("ends", notes.end)):

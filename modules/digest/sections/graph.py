@@ -1,9 +1,8 @@
 """The graph's share of the digest. It is applied after the facts, to which its links attach."""
 
 from ...core.db.queries import Db, Row
-from ...core.env import Env
 from ...core.models.answers import Json, as_list
-from ...core.models.batch import Batch
+from ...core.models.batch import Batch, Section
 from ...core.names import Names
 from ...memory import graph
 
@@ -13,18 +12,10 @@ INSTRUCTIONS = """\
 Group or Skill; keep any negation."""
 
 
-class GraphSection:
-    occasional = False
-
-    def __init__(self, env: Env) -> None:
-        self._env = env
-
+class GraphSection(Section):
     def instructions(self) -> str:
         settings = self._env.settings
         return INSTRUCTIONS if settings.graph.enabled and settings.digest.facts else ""
-
-    def context(self, db: Db, batch: Batch) -> str:
-        return ""
 
     def apply(self, db: Db, batch: Batch, answer: Json) -> None:
         names = Names(db)

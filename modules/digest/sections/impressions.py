@@ -2,9 +2,8 @@
 
 from ...core.chats import cite
 from ...core.db.queries import Db, Row
-from ...core.env import Env
 from ...core.models.answers import Json, as_list, as_number
-from ...core.models.batch import Batch
+from ...core.models.batch import Batch, Section
 from ...core.models.evidence import statement
 from ...core.names import Names
 from ...core.text.quoting import quote
@@ -29,11 +28,8 @@ PERSONA_TOKENS = 120  # its opening is enough to catch the voice
 EARLIER_TOKENS = 600  # of exchanges from before the batch, shared among the people
 
 
-class ImpressionsSection:
+class ImpressionsSection(Section):
     occasional = True
-
-    def __init__(self, env: Env) -> None:
-        self._env = env
 
     def instructions(self) -> str:
         settings = self._env.settings.people

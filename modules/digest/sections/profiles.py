@@ -4,9 +4,8 @@ from collections import Counter
 
 from ...core.clock import HOUR
 from ...core.db.queries import Db
-from ...core.env import Env
 from ...core.models.answers import Json, as_list, as_number, as_statement
-from ...core.models.batch import Batch, Line
+from ...core.models.batch import Batch, Line, Section
 from ...core.models.evidence import statement, support
 from ...core.names import Names
 from ...core.text.dates import anchor
@@ -34,13 +33,10 @@ THEIR_OWN = ("birthday", "occupation", "location", "interests", "dislikes", "all
 CONFIDENCE = {"mid": 0.6, "long": 0.7}
 
 
-class PortraitsSection:
+class PortraitsSection(Section):
     """The fields that are judged from how someone comes across."""
 
     occasional = True
-
-    def __init__(self, env: Env) -> None:
-        self._env = env
 
     def instructions(self) -> str:
         return PORTRAITS if self._env.settings.people.profiles else ""
@@ -87,22 +83,14 @@ class PortraitsSection:
         return due
 
 
-class ProfilesSection:
+class ProfilesSection(Section):
     """The fields that people state."""
-
-    occasional = False
-
-    def __init__(self, env: Env) -> None:
-        self._env = env
 
     def instructions(self) -> str:
         settings = self._env.settings
         if not settings.people.profiles:
             return ""
         return WITH_FACTS if settings.digest.facts else WITHOUT_FACTS
-
-    def context(self, db: Db, batch: Batch) -> str:
-        return ""
 
     def apply(self, db: Db, batch: Batch, answer: Json) -> None:
         names = Names(db)
