@@ -20,7 +20,8 @@ _WISH = regex.compile(
     r"(?:叫|喊|称呼)[我你]|(?:以后|今后|从今|从现在|下次|每次).{0,12}(?:别|不要|不许|不准|要|请|用|记得|都)"
     r"|(?:别|不要|不许|不准|不用|少|能不能不?|可以不?|请)再?(?:总是?|老是?|一直|每句话?)?(?:[用发带加]|说教|这么|那么)"
     r"|(?:回复|回答|说话|语气).{0,8}(?:一?点|一?些|别|不要)"
-    r"|\b(?:call (?:me|you)|address me|from now on|going forward|in future|stop (?:using|calling|saying|asking|being|adding)"
+    r"|\b(?:call (?:me|you)|address me|from now on|going forward|in future"
+    r"|stop (?:using|calling|saying|asking|being|adding)"
     r"|(?:don['’]?t|do not|never|always) (?:use|say|call|reply|answer|speak|write)|no more"
     r"|(?:keep|make) (?:it (?:short|brief|simple|casual)\w*|(?:your )?(?:replies|answers))"
     r"|(?:reply|answer|speak) (?:only )?in)\b",

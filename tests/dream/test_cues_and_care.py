@@ -4,7 +4,7 @@ import re
 
 from modules.dream.cueing import INSTRUCTIONS
 from tests.support.digest_chats import current
-from tests.support.dreaming import answer_with, dream_calls, remember
+from tests.support.dreaming import CASES, answer_with, dream_calls, lay_out, remember
 
 
 async def dream(chat):
@@ -91,3 +91,13 @@ async def test_a_plan_is_closed_by_news_of_it_and_not_by_its_date_alone(chat):
     answer_with(chat, lambda n: [{"old": n("打算拔智齿"), "by": n("拔完智齿了")}])
     await dream(chat)
     assert chat.sql("SELECT text FROM memory WHERE ended_at") == [("打算拔智齿",)]
+
+
+async def test_a_real_models_cues_are_stored_with_their_memories(chat):
+    await lay_out(chat, "zh_plans")
+    chat.sql("UPDATE memory SET cues = ''")
+    chat.host.answers += ["{}", (CASES / "zh_plans.cues").read_text("utf-8")]
+    await dream(chat)
+    topics = dict(chat.sql("SELECT text, topics FROM memory WHERE cues <> ''"))
+    assert len(topics) == 9
+    assert "food" in topics["对芒果过敏"] and "travel" in topics["想找时间去趟敦煌"]
