@@ -35,8 +35,14 @@ async def _call(env: Env, kind: str, provider: str, session: str, *, details: bo
         if kind == "embedding":
             await env.models.embed(PURPOSE, provider, [PROMPT], SECONDS)
         else:
-            asked = {"system": SYSTEM, "prompt": PROMPT, "session": session}
-            await env.models.ask(PURPOSE, **asked, provider=provider, seconds=SECONDS)
+            await env.models.ask(
+                PURPOSE,
+                system=SYSTEM,
+                prompt=PROMPT,
+                session=session,
+                provider=provider,
+                seconds=SECONDS,
+            )
     except OverBudget:
         zh, en = "没有测试：今天的 token 已用完", "was not tried: today's tokens are spent"
         return Finding(False, f"{name.zh}{zh}", f"{name.en} {en}")
