@@ -14,7 +14,8 @@ from typing import IO, Any, TextIO
 import charset_normalizer
 
 from ..core.language import Refusal
-from .reading import Item, at_line
+from ..core.text.terms import fold, simplified
+from .reading import Item, Items, at_line
 
 ITEM_CHARACTERS = 2_000_000  # one line, row or JSON item
 DEPTH = 32
@@ -90,6 +91,8 @@ def table(file: TextIO, is_header: Callable[[list[str]], bool]) -> Iterator[tupl
     source = lines(file)
     top = list(islice(source, HEADER_WITHIN))
     if not (found := find_header(top, is_header)):
+        if not "".join(top).strip():
+            raise Refusal("文件是空的", "the file is empty, with no header")
         raise Refusal(
             f"认不出这种格式。如果是表格，前 {HEADER_WITHIN} 行里要有表头，至少有 time（时间）和 text（内容）两列",
             f"this format is unknown: no header in the first {HEADER_WITHIN} lines has the columns time and text",
@@ -109,7 +112,8 @@ def table(file: TextIO, is_header: Callable[[list[str]], bool]) -> Iterator[tupl
                     f"比表头多出了几列，含有“{separator}”的内容要用双引号括起来",
                     f'more cells than the header has; put text that holds "{separator}" in quotes',
                 )
-            if any(map(str.strip, cells)) and list(map(str.strip, cells)) != header:
+            filled = "".join(cells).strip() not in ("", "```")  # as when it was copied from a chat
+            if filled and list(map(str.strip, cells)) != header:
                 yield number, dict(zip(header, chain(cells, [""] * len(header)), strict=False))
             number = start + reader.line_num + 1
     except csv.Error as error:
@@ -118,6 +122,26 @@ def table(file: TextIO, is_header: Callable[[list[str]], bool]) -> Iterator[tupl
             f"引号不成对，或者一格太长（{error}）",
             f"a quote is not closed, or a cell is too long ({error})",
         ) from error
+
+
+def heading(name: str) -> str:
+    """A column's name without what spreadsheets and people change: case, width and separators."""
+    return re.sub(r"[\W_]", "", simplified(fold(name)))
+
+
+def named_table(file: TextIO, top: list[str], needed: list[str], others: list[str]) -> Items | None:
+    """The rows of a table that has the `needed` columns, with known headings spelled as given."""
+    spellings = {heading(name): name for name in needed + others}
+
+    def is_header(cells: list[str]) -> bool:
+        return set(map(heading, needed)) <= set(map(heading, cells))
+
+    if not find_header(top, is_header):
+        return None
+    return (
+        (number, {spellings.get(heading(name), name): cell for name, cell in row.items()})
+        for number, row in table(file, is_header)
+    )
 
 
 def find_header(top: list[str], is_header: Callable[[list[str]], bool]) -> tuple[int, str] | None:

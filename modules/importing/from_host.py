@@ -4,7 +4,7 @@ import asyncio
 from contextlib import aclosing, nullcontext
 
 from ..core.env import Env
-from ..core.language import Refusal
+from ..core.language import Refusal, logger
 from ..core.ports import Incoming
 from .formats import astrbot
 from .logged import SQL
@@ -20,12 +20,15 @@ USUAL_MESSAGES, MOST_MESSAGES = 1000, 5000
 async def has_older_conversations(env: Env) -> bool:
     """Whether AstrBot has talk from before Amber heard any."""
     first_heard = await env.db.run(SQL.first_heard_anywhere.value)
-    async with aclosing(env.host.saved_conversations()) as conversations:
-        async for row in conversations:
-            if first_heard and row["created_at"] >= first_heard:
-                break
-            if row["content"] not in (None, "", "[]", []):
-                return True
+    try:
+        async with aclosing(env.host.saved_conversations()) as conversations:
+            async for row in conversations:
+                if first_heard and row["created_at"] >= first_heard:
+                    break
+                if row["content"] not in (None, "", "[]", []):
+                    return True
+    except Exception:  # an offer is not worth a failed start
+        logger.exception("AstrBot's conversations could not be read")
     return False
 
 

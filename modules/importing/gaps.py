@@ -14,15 +14,12 @@ JOB = "gap"
 LONGEST_GAP = 3 * DAY
 MOST_MESSAGES = 500  # of each group
 QUIET_DAYS = 30  # a group that has been silent for longer is not asked about
-FIRST_WAIT, RETRY_WAIT = (
-    3,
-    MINUTE // 4,
-)  # seconds; the client connects some time after AstrBot starts
+FIRST_WAIT, LONGEST_WAIT = 3, MINUTE  # seconds
 
 
 class Gaps:
     def __init__(self, env: Env) -> None:
-        self._env = env
+        self._env, self._started_at = env, env.clock.now()
         self._groups: list[Row] = []
         env.jobs.register(JOB, self._fill)
 
@@ -41,15 +38,21 @@ class Gaps:
             jobs.schedule(db, JOB, at=now + FIRST_WAIT)
 
     async def _fill(self, key: int) -> int | None:
+        env, offline = self._env, set()
         for group in list(self._groups):
+            if group["platform"] in offline:
+                continue
             try:
                 await self._fill_group(group)
             except Offline:
+                offline.add(group["platform"])
                 continue
             except Refusal as refusal:
-                logger.info("%s: %s", group["external_id"], self._env.say(*refusal.words))
+                logger.info("%s: %s", group["external_id"], env.say(*refusal.words))
             self._groups.remove(group)
-        return self._env.clock.now() + RETRY_WAIT if self._groups else None
+        # The client connects some time after AstrBot starts, or not for days.
+        now = env.clock.now()
+        return now + min(max(now - self._started_at, FIRST_WAIT), LONGEST_WAIT) if offline else None
 
     async def _fill_group(self, group: Row) -> None:
         env = self._env

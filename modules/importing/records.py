@@ -158,7 +158,7 @@ def place_of(group: str, user: str = "") -> Place:
 
 def read_session(session: str) -> tuple[Place, str]:
     """The chat behind one of AstrBot's addresses, and the member that it is for, if any."""
-    match session.split(":", 2):
+    match session.split(":", 2) if session.isprintable() else []:
         case [platform, "GroupMessage", chat] if chat:
             own = _OWN_SESSION.fullmatch(chat)
             user, group = filter(None, own.groups()) if own else ("", chat)

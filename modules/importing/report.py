@@ -63,7 +63,8 @@ def look_ahead(
     }
     for place, count in report.chats.most_common():
         screen = screens[place]
-        state = "closed" if not screen.is_open else "known" if screen.chat else "new"
+        is_closed = not screen.is_open and report.format != "amber"  # which is loaded whole
+        state = "closed" if is_closed else "known" if screen.chat else "new"
         name = screen.name or SQL.member_name.value(db, chat=screen.chat, id=place.id) or ""
         where = {"platform": place.platform, "kind": place.kind, "id": place.id}
         report.chat_rows.append(where | {"name": name, "count": count, "state": state})

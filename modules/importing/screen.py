@@ -33,7 +33,8 @@ class Screen:
         self.place, self._env, self._title, self._is_copy = place, env, title, is_copy
         self.refresh(db)
         self._logged = Logged(self.chat, last_id)
-        self._question, self._kept_out = "", set[str]()
+        self._question, self._is_question_new = "", False
+        self._kept_out: set[str] = set()  # ids
         self._second, self._same_second = 0, set[tuple[str, Who | None]]()
         # The bot's lines stay out until this time, or until a member's line comes in.
         self._muted_until = env.clock.now() if is_copy else 0
@@ -95,11 +96,11 @@ class Screen:
         else:
             speaker = self.speaker(db, line.who)
             person = speaker.person if line.who else None
-            old = self._logged.claim(db, person, line)
-            if (
-                not line.who
-                and (masked := secrets.answer_form(line.text, self._question)) != line.text
-            ):
+            # The answer to a new turn is new too, even if the bot said the same a little later.
+            if line.who or not (line.between and self._is_question_new):
+                old = self._logged.claim(db, person, line)
+            masked = line.text if line.who else secrets.answer_form(line.text, self._question)
+            if masked != line.text:
                 line = line._replace(text=masked)
                 old = old or self._logged.claim(db, person, line)
             if speaker.is_out:
@@ -160,7 +161,7 @@ class Screen:
         if not line.who:
             self._owed_until = 0 if line.text else self._owed_until
             return
-        self._question = line.text
+        self._question, self._is_question_new = line.text, verdict == ADDED
         if verdict == SKIPPED or (verdict == PRESENT and self._is_copy):
             self._muted_until = self._env.clock.now() if self._is_copy else line.at + ANSWER_SECONDS
             self._owed_until = line.at + ANSWER_SECONDS if line.to_bot else self._owed_until

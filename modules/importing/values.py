@@ -28,7 +28,7 @@ _TIME = regex.compile(
 ID_CHARACTERS = 128
 _ID = regex.compile(rf"[\w@#.!:+=-]{{1,{ID_CHARACTERS}}}")
 # As a spreadsheet shows a number, or is made to keep one as text.
-_AS_A_NUMBER = regex.compile(r"""(?:'|=")?(-?\d{1,3}(?:[, ]\d{3})+|-?\d{1,40})(?:\.0+)?"?""")
+_AS_A_NUMBER = regex.compile(r"""(?:'|=")?(-?\d{1,3}(?:[,.' ]\d{3})+|-?\d{1,40})(?:\.0+)?"?""")
 _ROUNDED = regex.compile(r"\d(\.\d+)?[eE]\+\d+")
 
 
@@ -51,7 +51,7 @@ def identifier(value: object) -> str:
         return found
     found = unicodedata.normalize("NFKC", found)
     if number := _AS_A_NUMBER.fullmatch(found):
-        return regex.sub(r"[, ]", "", number[1])
+        return regex.sub(r"[,.' ]", "", number[1])
     found = found.removeprefix("'")
     if _ROUNDED.fullmatch(found):
         raise Refusal(
@@ -82,7 +82,8 @@ def fraction(value: Any) -> float:
 
 def moment(value: object, zone: tzinfo | None = None, dates: str = "") -> int:
     """Unix seconds. A time that names no zone is in `zone`, or else in the system's."""
-    spelled = text(value)
+    if not (spelled := text(value)):
+        raise Refusal("这一行没有时间", "it has no time")
     if spelled.isdecimal() and len(spelled) in (10, 13) and EARLIEST <= int(spelled[:10]) < LATEST:
         return int(spelled[:10])  # the commonest case, made quick
     spelled = " ".join(unicodedata.normalize("NFKC", spelled).split()).removeprefix("'")

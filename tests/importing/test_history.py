@@ -73,6 +73,7 @@ def table(rows):
         ("lines.json", JSONL),
         ("array.txt", json.dumps(ROWS)),
         ("no suffix", CSV),
+        ("pasted.txt", f"```csv\n{CSV.replace('10012', '10.012')}```\n"),
         ("ids.csv", CSV.replace(HEADER, "發送時間(北京),发言人 QQ 号码,群名片,消息内容\n")),
         ("excel.csv", CSV.replace("10011", '"10,011"').replace("10012", '="10012"')),
         ("qq.log", QQ.replace("(10011)", "<10011>")),

@@ -475,7 +475,7 @@ async def test_mnemosynes_summaries_go_to_their_chats_without_their_notes(chat, 
             ]
             json.dump({"export_time": others.ISO, "memories": memories}, file)
         else:
-            csv.writer(file).writerows([("记忆ID", "会话ID", "内容", "创建时间", "人格ID"), *rows])
+            csv.writer(file).writerows([("记忆id", "会话 ID", "内容", "创建时间", "人格ID"), *rows])
     await imported(chat, "export")
     assert placed(chat, "memory", "text") == {
         ("group 100", "约好去露营"),

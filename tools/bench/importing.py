@@ -56,6 +56,8 @@ async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("messages", type=int, nargs="?", default=1_000_000)
     parser.add_argument("--replies", type=float, metavar="SECONDS", help="prepare a reply so often")
+    steps = ["preview", "import", "again"]
+    parser.add_argument("--steps", nargs="+", choices=steps, default=steps)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         write_export(path := Path(folder, "result.json"), given.messages)
@@ -63,9 +65,9 @@ async def main() -> None:
             chat.host.platform_ids["tg"] = "telegram"
             await chat.ask("lin", "在吗")
             arguments = (chat.env, str(path), importing.Options())
-            await timed("preview", chat, importing.preview(*arguments), given.replies)
-            await timed("import", chat, importing.run(*arguments), given.replies)
-            await timed("again", chat, importing.run(*arguments), given.replies)
+            for step in given.steps:
+                work = importing.preview if step == "preview" else importing.run
+                await timed(step, chat, work(*arguments), given.replies)
             sizes = [file.stat().st_size >> 20 for file in (path, chat.path)]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
     print(f"export {sizes[0]} MB, amber.db {sizes[1]} MB, peak memory {peak} MB")

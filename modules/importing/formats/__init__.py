@@ -202,12 +202,10 @@ def _text(reading: Reading, file: TextIO) -> Found:
     files.rewind(file)
     if "".join(top).lstrip().startswith(qq_exporter.TEXT_MARK):
         return "qq_exporter", qq_exporter.read_text(reading, top, files.lines(file))
-    for name, columns, read in (
-        ("livingmemory", {"original_id", "content"}, livingmemory.export),
-        ("mnemosyne", {"记忆ID", "会话ID", "内容"}, mnemosyne.read),
-    ):
-        if files.find_header(top, columns.issubset):
-            return name, read(reading, files.table(file, columns.issubset))
+    if rows := files.named_table(file, top, ["original_id", "content"], livingmemory.COLUMNS):
+        return "livingmemory", livingmemory.export(reading, rows)
+    if rows := files.named_table(file, top, ["记忆ID", "内容"], list(mnemosyne.HEADINGS)):
+        return "mnemosyne", mnemosyne.read(reading, rows)
     header = files.find_header(top, table.is_header)
     if qq_text.is_qq(top[: header[0]] if header else top):
         return "qq_text", qq_text.read(reading, files.lines(file))

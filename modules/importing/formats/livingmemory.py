@@ -12,6 +12,7 @@ from ..reading import Item, Items, Reading, Records
 from ..records import UNPLACED, Edge, Line, Memory, Node, Place, Who, place_of_session
 from ..values import decoded, fraction, identifier, items, moment, stored_time, text
 
+COLUMNS = ["session_id", "persona_id", "metadata", "source_messages", "status", "topics"]
 TALKED_ABOUT = "talked about"  # all that sharing a fact shows of a person and a topic
 # A quote holds the first 30 characters of another message, which may have marks of its own.
 _QUOTE = regex.compile(r"\[引用消息\]|\[引用: (?:[^\[\]]|\[[^\[\]]*\])*\]|\[引用: [^\]]*\]")
