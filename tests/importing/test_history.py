@@ -113,6 +113,7 @@ async def test_files_import_alike_however_they_were_saved(chat, name, content):
         ("a.csv", "time,group_id,user_id,text\n2026-01-01,爬山群,1,b", "line 2: no known group"),
         ("a.json", json.dumps({"chat_type": "private", "messages": ROWS}), "this is a private"),
         ("a.json", '{"a": 1}', "format is unknown"),
+        ("qq.txt", QQ.replace("我的群聊", "我的好友"), "this is a private chat"),
         ("a.xlsx", "PK", "format is unknown"),
         ("qq.txt", QQ + "=" * 64 + "\n消息对象:别的群\n", "line 20: a second chat"),
     ],

@@ -208,7 +208,7 @@ def _text(reading: Reading, file: TextIO) -> Found:
         return "mnemosyne", mnemosyne.read(reading, rows)
     header = files.find_header(top, table.is_header)
     if qq_text.is_qq(top[: header[0]] if header else top):
-        return "qq_text", qq_text.read(reading, files.lines(file))
+        return "qq_text", qq_text.read(reading, top, files.lines(file))
     return "history", table.read(reading, files.table(file, table.is_header))
 
 

@@ -15,6 +15,7 @@ _HEADER = re.compile(
     r"\d\d?:\d\d:\d\d(?:\s[AP]M)?)(?:[ \xa0\u3000]+(?:【[^】]*】)?(?P<name>.{0,200}?)"
     r"(?:[(（](?P<number>\d{5,})[)）]|<(?P<address>[\w@.+-]+)>)?)?"
 )
+_FRIENDS = re.compile(r"消息分组[:：]\s*(?:我的好友|临时会话|陌生人)\s*$")
 _SYSTEM = ("10000", "1000000")
 
 
@@ -22,11 +23,12 @@ def is_qq(top: Iterable[str]) -> bool:
     return any(line.startswith("消息对象") or _HEADER.fullmatch(line.strip()) for line in top)
 
 
-def read(reading: Reading, lines: Iterable[str]) -> Records:
+def read(reading: Reading, top: list[str], lines: Iterable[str]) -> Records:
     messages = _messages(reading, lines)
     first = next(messages, None)
-    # Only a private chat's export goes without ids.
-    chat = Chat("private" if first and not first[1]["user"] else "", adapter="aiocqhttp")
+    # Only a private chat's export goes without ids, or is filed under friends.
+    is_private = (first and not first[1]["user"]) or any(map(_FRIENDS.match, top))
+    chat = Chat("private" if is_private else "", adapter="aiocqhttp")
     return talk.read(reading, chat, chain([first] if first else [], messages), _said)
 
 
