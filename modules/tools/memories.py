@@ -97,7 +97,7 @@ async def forget_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
 TOOLS = [
     Tool(
         "save_memory",
-        'Save when asked to. about: a person or "group". wish: how to address or answer them.',
+        "Save when asked. about: a person or group. wish: how to answer them.",
         properties={
             "content": STRING,
             "about": STRING,
@@ -110,14 +110,14 @@ TOOLS = [
     ),
     Tool(
         "correct_memory",
-        "Replace a wrong memory (#id from search_memory). changed: it was true before.",
+        "Replace a wrong memory, by #id. changed: it was true.",
         properties={"memory_id": INTEGER, "correction": STRING, "changed": BOOLEAN},
         required=("memory_id", "correction"),
         run=correct_memory,
     ),
     Tool(
         "forget_memory",
-        "Forget when asked to. query: its key words; none: their last message.",
+        "Forget when asked. No query: their last message.",
         properties={"query": STRING},
         required=(),
         run=forget_memory,

@@ -27,7 +27,7 @@ async def get_profile(parts: Parts, caller: Caller, arguments: Json) -> str:
 TOOLS = [
     Tool(
         "get_profile",
-        "Of a member (name or id; default the speaker) or this group.",
+        "Of a member (default: speaker) or group.",
         {"target_type": STRING | {"enum": ["user", "group"]}, "target_id": STRING},
         (),
         get_profile,

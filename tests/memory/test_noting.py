@@ -179,6 +179,7 @@ async def test_tool_definitions_stay_within_800_tokens(chat):
         ]
         return count_tokens(json.dumps(definitions, ensure_ascii=False, **layout))
 
+    await chat.command(ADMIN, "/iris_reply enable")
     for group in ("g1", ""):
         assert tokens((await chat.ask("阿林", "在吗", group=group)).tools) <= 800
     assert tokens({tool.name for tool in tools.ALL}, separators=(",", ":")) <= 800
