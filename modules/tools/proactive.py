@@ -86,7 +86,7 @@ async def _in_private(parts: Parts, caller: Caller) -> bool:
 TOOLS = [
     Tool(
         "add_follow_up",
-        "Listen for these members' next messages (ids or names, comma-separated; default: the speaker).",
+        "Listen for members (a,b; default: speaker).",
         properties={"user_ids": STRING},
         required=(),
         run=add_follow_up,
@@ -95,7 +95,7 @@ TOOLS = [
     ),
     Tool(
         "end_follow_up",
-        "Stop listening for these members (default: everyone).",
+        "Stop listening (default: everyone).",
         properties={"user_ids": STRING},
         required=(),
         run=end_follow_up,
@@ -104,7 +104,7 @@ TOOLS = [
     ),
     Tool(
         "set_cooldown",
-        "Stop speaking unprompted here for 1-120 minutes, as when asked to be quiet.",
+        "Be quiet for 1-120 minutes, if asked.",
         properties={"minutes": INTEGER},
         required=(),
         run=set_cooldown,
