@@ -1,11 +1,11 @@
 -- What speaks of one person in some chats. Each statement takes a batch, and leaves the rest to find.
 
 -- name: saying
--- Unscoped: ids, which are then read as the index reads them.
-SELECT 'message', id FROM message
+-- Unscoped: read for the names in them.
+SELECT 'message' AS item, id, chat_id, sent_at AS said_at, text, '' AS keywords FROM message
 WHERE chat_id = :chat AND sent_at BETWEEN :since AND :until AND instr(lower(text), :form)
 UNION ALL
-SELECT 'memory', id FROM memory
+SELECT 'memory', id, chat_id, said_at, text, keywords FROM memory
 WHERE chat_id = :chat AND said_at BETWEEN :since AND :until AND instr(lower(text || keywords), :form);
 
 -- name: bar

@@ -31,6 +31,8 @@ __declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE buffer, SIZE_T length) {
     return RtlGenRandom(buffer, (ULONG)length);
 }
 """
+# Without this function, which wine 8 lacks too, shutil copies files by itself.
+PYTEST = "import _winapi, sys, pytest; del _winapi.CopyFile2; sys.exit(pytest.main())"
 
 
 def run(*command: object, given: str = "") -> None:
@@ -71,7 +73,7 @@ def set_up() -> None:
 def run_tests(arguments: list[str]) -> int:
     """Python under wine needs pipes for its streams, and wine's services may hold them open after
     it has gone. So `cat` passes the output on, and only Python is waited for."""
-    pytest = ["-u", "-m", "pytest", "-p", "no:cacheprovider", "--ignore", "tests/host", *arguments]
+    pytest = ["-u", "-c", PYTEST, "-p", "no:cacheprovider", "--ignore", "tests/host", *arguments]
     relay = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
     status = subprocess.run(
         [*offline(), "wine", WINDOWS_PYTHON / "python.exe", *pytest],

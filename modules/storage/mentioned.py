@@ -5,7 +5,6 @@ import regex
 from ..core import mentions, relearning, roll
 from ..core.clock import LAST_TIME
 from ..core.db.queries import Db, Queries, Row
-from ..recall import index
 
 SQL = Queries("mentioned")
 BATCH = 50
@@ -24,9 +23,8 @@ def record_late(db: Db, person: int, chat: int) -> None:
             if bearer.alias:
                 since, until = 0, LAST_TIME
             span = {"chat": chat, "since": since, "until": until}
-            for item, item_id in SQL.saying.tuples(db, **span, form=form):
-                if row := index.SQL.source.row(db, item=item, id=item_id):
-                    mentions.record_names(db, item, item_id, row, members)
+            for row in SQL.saying.rows(db, **span, form=form):
+                mentions.record_names(db, row["item"], row["id"], row, members)
 
 
 def bar_some(db: Db, person: int, chats: list[int]) -> bool:
