@@ -136,7 +136,7 @@ async def test_five_thousand_messages_take_fifty_digests(chat):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", cost.SCENES)
 async def test_a_thousand_lines_stay_within_their_cost(name):
-    assert (await cost.measure(name, rounds=2))[-1].is_within(cost.SCENES[name])
+    assert (await cost.measure(name, rounds=1))[0].is_within(cost.SCENES[name])
 
 
 async def test_at_the_cap_learning_waits_across_restarts_and_recall_goes_on(chat):

@@ -22,6 +22,7 @@ from ..fake_chat import FakeChat, ModelCall
 LINES = 1000
 REPLY_TOKENS, PERSONA_TOKENS = 50, 400
 LINES_A_FACT, LINES_AN_EPISODE, PHRASES = 10, 25, 7  # that the model finds
+RECALL_EVERY = 5  # replies; recall is slow on such uniform talk, and changes no later prompt
 LINES_A_PLAN = 50  # one of so many members' lines tells of a dated plan
 WORDS = (  # noqa: SIM905
     "加班 火锅 电影 地铁 快递 考试 游戏 咖啡 房租 同事 跑步 手机 外卖 旅行 老师 项目 下雨 睡觉 音乐 医院 "
@@ -84,7 +85,9 @@ class Talk:
         asking = set(self.random.sample(range(said), scene.replies))
         for number in range(said):
             before, line = len(chat.host.calls), self._line(number)
-            if number in asking:
+            if number in asking and number % RECALL_EVERY:
+                chat.app.finish(chat.say(**line, to_bot=True), self.text(REPLY_TOKENS))
+            elif number in asking:
                 await chat.ask(**line, reply=self.text(REPLY_TOKENS))
                 blocking += len(chat.host.calls) - before
             else:

@@ -50,7 +50,7 @@ async def measure(chat: FakeChat) -> None:
         return await run(timed)
 
     def related(db, text):
-        ask = {"text": text, "people": [1], "memories": [10, 20], "tokens": 600}
+        ask = {"text": text, "people": [1], "tokens": 600}
         return graph_recall.related(db, chat.env, Names(db), **ask)
 
     chat.env.db.run = timed_run
