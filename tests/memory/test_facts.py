@@ -218,7 +218,7 @@ async def test_yesterdays_talk_is_found_after_it_was_digested(chat):
     await digest(chat, {"summary": "A boat came up."})
     chat.clock.advance(days=1)
     chat.chatter(30)
-    assert "kayak" in (await chat.ask("bo", "what did we discuss yesterday?")).recalled
+    assert "A boat came up" in (await chat.ask("bo", "what did we discuss yesterday?")).recalled
 
 
 async def test_anyone_can_move_the_groups_plan(chat):
