@@ -3,8 +3,8 @@
 -- name: notes
 -- What has ended is left out. What has merely run out, such as last month's illness, may still matter.
 -- Unscoped: the terms of visible memories.
-SELECT e.key, m.id, m.state = 'current', e.tokens, t.terms FROM (
-    SELECT id, state FROM visible_memory
+SELECT e.key, m.id, m.kind, m.state = 'current', e.tokens, t.terms FROM (
+    SELECT id, kind, state FROM visible_memory
     WHERE subject_id = :person AND state <> 'ended' AND kind NOT IN ('summary', 'wish', 'own')
     ORDER BY said_at DESC LIMIT :limit
 ) m
@@ -18,7 +18,7 @@ ORDER BY speaker_id IS NOT subject_id AND speaker_id IS NOT NULL, said_at DESC;
 -- name: own_words
 -- What the bot has said of itself, and promised this person.
 -- Unscoped: the terms of visible memories.
-SELECT e.key, m.id, m.state = 'current', e.tokens, t.terms FROM sight s
+SELECT e.key, m.id, m.kind, m.state = 'current', e.tokens, t.terms FROM sight s
 CROSS JOIN entry_terms t ON entry_terms MATCH 'k0own'
     AND t.rowid BETWEEN s.chat_id << 33 AND (s.chat_id + 1 << 33) - 1
 CROSS JOIN entry e ON e.key = t.rowid CROSS JOIN visible_memory m ON m.id = e.item_id
@@ -28,7 +28,7 @@ ORDER BY m.said_at DESC LIMIT :limit;
 -- name: episodes
 -- Those among the latest here that the person took part in.
 -- Unscoped: the terms of visible memories.
-SELECT e.key, m.id, 1, e.tokens, t.terms FROM (
+SELECT e.key, m.id, 'summary', 1, e.tokens, t.terms FROM (
     SELECT id FROM visible_memory WHERE chat_id = (SELECT chat_id FROM viewer) AND kind = 'summary'
     ORDER BY said_at DESC LIMIT :limit
 ) m

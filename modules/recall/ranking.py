@@ -11,18 +11,19 @@ from .signals import measure
 
 # Each is the log of the odds that a signal adds. tools/bench/tune.py fits them.
 WEIGHTS = {
-    "words": 2.1,
-    "lead": 2.4,
-    "feedback": 2.2,
+    "words": 2.2,
+    "lead": 2.3,
+    "feedback": 2.3,
+    "kindred": 3.1,
     "meaning": 0.5,
     "some meaning": 1.2,
-    "topics": 0.0,
-    "timed": 0.1,
-    "tells when": 1.0,
-    "in span": 2.9,
+    "topics": -0.1,
+    "timed": 0.0,
+    "tells when": 1.1,
+    "in span": 3.5,
     "on self": 0.5,
-    "on listener": -0.5,
-    "no topic": -1.6,
+    "on listener": -0.6,
+    "no topic": -1.9,
     "length": -1.3,
     "asker": 1.2,
     "asker on self": 1.5,
@@ -30,21 +31,21 @@ WEIGHTS = {
     "bot": -0.7,
     "around": 0.6,
     "scene": 0.5,
-    "sitting": 1.1,
-    "near lead": 2.8,
+    "sitting": 1.2,
+    "near lead": 3.0,
     "follows question": 0.6,
-    "answers": 1.1,
+    "answers": 1.3,
     "meaning around": 0.4,
     "meaning in sitting": 0.5,
-    "opening": 1.4,
-    "named": 1.0,
+    "opening": 1.5,
+    "named": 1.2,
     "named on self": 0.2,
     "named by a match": 0.5,
-    "named nearby": 3.0,
-    "named in sitting": 2.7,
-    "sitting in span": 1.1,
-    "named nearby in span": 1.3,
-    "named in sitting in span": 1.6,
+    "named nearby": 3.2,
+    "named in sitting": 3.1,
+    "sitting in span": 1.4,
+    "named nearby in span": 1.7,
+    "named in sitting in span": 2.3,
     "noted": 0.3,
     "its note": 1.5,
     "its episode": 1.0,
@@ -61,7 +62,7 @@ SOLE_MATCH = 0.5  # of the best match in words: if the second has no more, the b
 SOLE_PLACE = 3
 OVER_STEP = 1.0  # for a memory that no longer holds
 # How far behind the best an entry may stand.
-QUESTION_DEPTH, REMARK_DEPTH = 14.0, 4.0
+QUESTION_DEPTH, REMARK_DEPTH = 22.0, 4.5
 
 type Hit = tuple[Entry, float]  # with a score from 0 to 1
 

@@ -6,16 +6,30 @@ around them, the lines that share their other words, and the memories and lines 
 
 from collections import defaultdict
 from collections.abc import Collection
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
+
+import regex
 
 from ..core.clock import DAY
 from ..core.db.queries import Db
 from ..core.text.stopwords import CHARACTERS, ENGLISH, EVERYDAY
 from ..core.text.terms import stem
+from ..core.text.topics import topics_of, words_of
 from . import floods
 from .index import EPISODE, is_memory, person_mark
-from .matches import POSTINGS, SQL, Matches, Scores, Shelves, all_of, best, scaled, within_two
+from .matches import (
+    POSTINGS,
+    SQL,
+    Matches,
+    Scores,
+    Shelves,
+    all_of,
+    best,
+    rarity,
+    scaled,
+    within_two,
+)
 from .question import Question
 from .vectors import Embedded, nearest
 
@@ -23,9 +37,11 @@ LEADS = 12  # the best entries of a first pass, which lead on to others
 PASSAGE = 8  # consecutive lines
 FEEDBACK_TERMS, FEEDBACK_POSTINGS = 20, 60
 FOLLOWED, CITED_LINES = 30, 16  # the best memories, and the lines of each that they lead to
+KINDRED_AREAS, KINDRED_POSTINGS = 2, 200
 MOST_FLOODS = 2
 NAMED_IN_SPAN = 80  # lines
 NAMED, NAMED_POSTINGS = 4, 1000
+_HAN = regex.compile(r"\p{Han}")
 _DULL = EVERYDAY | {stem(word) for word in ENGLISH}
 
 
@@ -142,6 +158,20 @@ class Search:
                 scores[key] += weight * max(vote - shares[key], 0) ** 0.7 if key in shares else full
         return scaled(scores)
 
+    @cached_property
+    def kindred(self) -> Scores:
+        """Lines with any word of the question's areas of life, as "cello" goes with "instrument"."""
+        subject = self.question.topic
+        areas = topics_of(subject)[:KINDRED_AREAS]
+        wanted = [_any_word_of(area, chinese=bool(_HAN.search(subject))) for area in areas]
+        scores: Scores = defaultdict(float)
+        for chats in self.shelves.postings(wanted, KINDRED_POSTINGS):
+            holders = set().union(*chats)
+            weight = rarity(len(holders), self.shelves.size) / rarity(0, self.shelves.size)
+            for key in holders:
+                scores[key] += weight / len(areas) ** 0.5
+        return scores
+
     def widen(self) -> None:
         """Add the entries that match little or nothing themselves, but stand in the right place."""
         openings = self.shelves.openings
@@ -167,7 +197,7 @@ class Search:
         keys.update(passage * PASSAGE + step for passage in passages for step in range(PASSAGE))
         if self.leads:  # memories that merely stand side by side have nothing in common
             keys = {key for key in keys if not is_memory(key)}
-        self.load(keys.union(best(self.feedback, 100)))
+        self.load(keys.union(best(self.feedback, 100), best(self.kindred, 100)))
         self._follow_citations()
 
     def _named_in_span(self) -> list[int]:
@@ -224,6 +254,13 @@ def _standing_out(cosines: Scores) -> tuple[Scores, float]:
     crowd = ordered[len(ordered) * 3 // 4] if len(ordered) > 2 else 0.4
     meaning = {key: cosine - crowd for key, cosine in cosines.items() if cosine > crowd}
     return scaled(meaning), (ordered[0] - crowd) / (1 - crowd) if meaning else 0
+
+
+@cache
+def _any_word_of(topic: str, *, chinese: bool) -> str:
+    """An FTS5 expression. A Chinese word of more than a pair is no one term, and is left out."""
+    words = [word for word in words_of(topic, chinese=chinese) if not chinese or len(word) <= 2]
+    return " OR ".join(f'"{word}"' for word in words)
 
 
 @lru_cache(maxsize=8192)

@@ -89,6 +89,7 @@ def _line(search: Search, entries: list[Entry]) -> Signals:
         "words": [words(e.key, 0.0) for e in entries],
         "lead": [leads(e.key, 0.0) for e in entries],
         "feedback": [(feedback(e.key, 0.0) * e.brevity) ** 0.75 for e in entries],
+        "kindred": [search.kindred.get(e.key, 0.0) for e in entries],
         "meaning": meaning,
         "some meaning": [value**0.3 for value in meaning],
         "topics": [math.log(e.topics + 1) for e in entries],

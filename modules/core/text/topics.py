@@ -45,6 +45,12 @@ def all_topics() -> tuple[str, ...]:
     return tuple(line.partition(":")[0] for line in lines)
 
 
+def words_of(topic: str, *, chinese: bool) -> list[str]:
+    """A topic's words in one language. The English ones are stems."""
+    listed = _topics_by_word().items()
+    return [word for word, topics in listed if topic in topics and word.isascii() != chinese]
+
+
 def main_topics(text: str, proposed: str = "") -> str:
     """A memory's `topics`: those that a model proposed, or else the best attested in its text."""
     known = [topic for topic in proposed.lower().split() if topic in all_topics()]

@@ -24,14 +24,15 @@ MARK_TOKENS = 12  # a note's marks and heading, at a guess
 MOST_NAMED, MOST_EPISODES = 3, 2
 # What each kind of match adds to a note's score. Words and topics are weighed by their rarity too.
 WEIGHTS = {
-    "word": 1.0,
+    "word": 0.7,
     "cue": 1.0,
-    "everyday": 0.3,  # times those two
+    "everyday": 0.2,  # times those two
     "character": 0.5,  # likewise
-    "main topic": 0.8,
-    "topic": 0.5,
+    "main topic": 1.1,
+    "topic": 0.4,
     "meaning": 2.0,  # for each standard deviation
     "over": -0.5,
+    "event": -0.8,  # what happened once says less of a person than what holds
     "newest": 0.3,
 }
 
@@ -39,6 +40,7 @@ WEIGHTS = {
 class Note(NamedTuple):
     key: int
     id: int
+    kind: str
     is_current: bool
     tokens: int
     terms: str
@@ -115,7 +117,7 @@ def _allowance(question: Question, substance: float) -> tuple[float, bool]:
     return least + (most - least) * fullness, question.is_personal and fullness > 0
 
 
-def _notes(rows: Iterable[tuple[int, int, bool, int, str]]) -> list[Note]:
+def _notes(rows: Iterable[tuple[int, int, str, bool, int, str]]) -> list[Note]:
     return [Note(*row) for row in rows]
 
 
@@ -128,10 +130,7 @@ def _rank(
     wanted = _wanted(question.text)
     looked_for = {term for ways in wanted for term in ways}
     held = [looked_for.intersection(note.terms.split()) for note in notes]
-    scores = [
-        WEIGHTS["newest"] * (1 - number / len(notes)) + (0 if note.is_current else WEIGHTS["over"])
-        for number, note in enumerate(notes)
-    ]
+    scores = [_prior(note, 1 - number / len(notes)) for number, note in enumerate(notes)]
     for ways in wanted:
         holders = [number for number, terms in enumerate(held) if not terms.isdisjoint(ways)]
         # Among a handful of notes, one that matches is as telling as among twenty.
@@ -143,6 +142,13 @@ def _rank(
         for number, note in enumerate(notes):
             scores[number] += WEIGHTS["meaning"] * near.get(note.key, 0)
     return sorted(zip(notes, scores, strict=True), key=lambda pair: -pair[1])
+
+
+def _prior(note: Note, newness: float) -> float:
+    score = WEIGHTS["newest"] * newness
+    if note.kind == "event":
+        score += WEIGHTS["event"]
+    return score if note.is_current else score + WEIGHTS["over"]
 
 
 def _wanted(text: str) -> list[dict[str, float]]:
