@@ -122,8 +122,8 @@ class Composer:
         budget = Budget(settings.context.token_budget, clock.stamp(), names[caller.person_id])
 
         room = min(settings.people.token_budget, budget.room // 4)
-        people = cards.people_lines(db, caller, names, settings.people, room)
-        people += fit(past.acquaintance(db, caller, names, clock), room - size(people))
+        met = fit(past.acquaintance(db, caller, names, clock), room // 4)
+        people = cards.people_lines(db, caller, names, settings.people, room - size(met)) + met
         wished = wishes.lines(db, caller.person_id, names) if is_reply else []
         budget.add("people", wished + people, room + size(wished))
 

@@ -121,8 +121,10 @@ SELECT m.id FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value
 WHERE m.state <> 'current';
 
 -- name: memories
-SELECT m.*, m.subject_id AS person_id,
-       EXISTS (SELECT 1 FROM visible_memory WHERE replaced_by = m.id) AS replaces
+-- Unscoped: whether there was an earlier version, a yes or no.
+SELECT m.id, m.chat_id, m.kind, m.text, m.state, m.subject_id, m.subject_id AS person_id, m.speaker_id,
+       m.said_at, m.event_at, m.expires_at, m.ended_at,
+       EXISTS (SELECT 1 FROM memory WHERE replaced_by = m.id) AS replaces
 FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value;
 
 -- name: note

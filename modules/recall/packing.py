@@ -1,8 +1,9 @@
 """Fitting what was chosen into the budget, and wording it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ..core import transcript
@@ -19,8 +20,7 @@ from .recent import Held
 LINE_TOKENS = 400  # a longer message shows only the part that matched
 YEAR_TOKENS = 4
 LEAST_LINE = 4  # tokens
-LOADED_AT_ONCE = 40
-MOST_MISFITS = 12  # lines that did not fit, after which no shorter one is looked for
+MOST_MISFITS = 8  # lines that did not fit, after which no shorter one is looked for
 VERBATIM = 8  # of the first lines chosen: these are given even if a note already tells of them
 
 type Item = tuple[str, int]  # "message" or "memory", and its id
@@ -32,6 +32,7 @@ class Wanted(NamedTuple):
     id: int
     score: float = 1
     copies: int = 1
+    tokens: int = 0  # of its text, if that is known without loading it
 
 
 @dataclass(frozen=True)
@@ -107,8 +108,11 @@ class Block:
             if self.room - floor < LEAST_LINE or misfits == MOST_MISFITS:
                 self.missed.append(Missed(*item, one.score, "budget"))
                 return
+            if min(one.tokens, longest) + LEAST_LINE > self.room - floor:
+                self.missed.append(Missed(*item, one.score, "budget"))
+                continue
             if item not in self._rows:
-                self._load((w.item, w.id) for w in wanted[number : number + LOADED_AT_ONCE])
+                self._load(_likely_to_fit(wanted[number:], self.room - floor))
             if not (row := self._rows[item]):
                 continue
             reason = self._redundant(one, row, verbatim=number < VERBATIM)
@@ -160,7 +164,7 @@ class Block:
                 ):
                     return False
                 room -= before - self.room
-        shown = shortened(row, self._terms, longest)
+        shown = row if 0 < one.tokens <= longest else shortened(row, self._terms, longest)
         if listed:
             found = self.wording.note(shown, one.score)
         else:
@@ -234,6 +238,14 @@ def size(lines: list[str]) -> int:
     return sum(count_tokens(line) + 1 for line in lines)
 
 
+def _likely_to_fit(wanted: Sequence[Wanted], room: int) -> Iterator[Item]:
+    for one in wanted:
+        yield one.item, one.id
+        room -= min(one.tokens or thresholds.TYPICAL_LINE, LINE_TOKENS) + LEAST_LINE
+        if room < 0:
+            return
+
+
 def _says_much(row: Row) -> bool:
     """A short line such as "yes" means something else each time."""
     return len(topic_terms(str(row["text"])[:200])) > 2
@@ -250,6 +262,7 @@ def _only_repeats(note: Row, lines: list[Row]) -> bool:
     return len(stated & said) >= thresholds.REPEATS * len(stated)
 
 
-def _words(text: str) -> set[str]:
+@lru_cache(maxsize=512)
+def _words(text: str) -> frozenset[str]:
     """Pairs of characters are left out: they differ with the order of words."""
-    return {term for term in topic_terms(text) if term.isascii() or len(term) != 2}
+    return frozenset(term for term in topic_terms(text) if term.isascii() or len(term) != 2)

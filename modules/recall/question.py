@@ -121,7 +121,7 @@ class Question:
     @property
     def is_lookup(self) -> bool:
         """It asks for something on record, which the search is better at than the lane."""
-        on_others = bool(self.named) and not self.first_person
+        on_others = bool(self.named) and not self._tells_of_life
         return self.asks and (on_others or bool(intent.ASKS_RECORD.search(self.point)))
 
     @property

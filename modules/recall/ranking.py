@@ -46,13 +46,13 @@ WEIGHTS = {
     "sitting in span": 1.4,
     "named nearby in span": 1.7,
     "named in sitting in span": 2.3,
-    "noted": 0.3,
-    "its note": 1.5,
-    "its episode": 1.0,
-    "episode": -1.0,
-    "note": 0.0,
-    "note's match": 0.0,
-    "note's line": 1.0,
+    "noted": -1.5,
+    "its note": 0.8,
+    "its episode": 1.1,
+    "episode": -1.2,
+    "note": 1.0,
+    "note's match": 0.5,
+    "note's line": 1.1,
 }
 LINKED = 5  # the best entries, which bring along what they are tied to
 # How far behind an entry stands the one that it is tied to.

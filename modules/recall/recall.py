@@ -1,7 +1,7 @@
 """Choosing the old lines and memories that a reply is given."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..core.db.queries import Db, Row
 from ..core.env import Env
@@ -81,15 +81,20 @@ class Recall:
     def find(self, db: Db, ask: Ask, names: Names, embedded: Embedded | None = None) -> Recalled:
         """Runs on the database thread, as the viewer."""
         question = self.read(ask, names)
+        wording = Wording(names, self._env.clock, ask.language)
+        block = Block(db, wording, ask.tokens, ask.held, question.terms)
+        if ask.gated and ask.tokens:
+            vital = [Wanted("memory", memory) for memory in lane.vital(db, question)]
+            block.add(vital, int(ask.tokens * thresholds.VITAL_SHARE), listed=True)
         on_shared_past = ask.gated and (question.on_beginning or question.resumes)
-        if not on_shared_past and (told := self._recap(db, ask, question, names)):
-            return self._with_vital(db, ask, question, names, told)
+        rest = replace(ask, tokens=ask.tokens - size(block.lines()))
+        if not on_shared_past and (told := self._recap(db, rest, question, names)):
+            return Recalled([*told.found, *block.found.values()], told.lines + block.lines(), 1)
         search = Search(db, question, embedded, ask.known)
         shared = overlap(search)
         worth = relevance(search, shared)
         if not ask.tokens:
             return Recalled(relevance=worth)
-        block = self._block(db, ask, question, names, ask.tokens)
         if not ask.gated:
             block.add(self._hits(search, ask) if search.leads or question.named else [], ask.tokens)
             return Recalled(list(block.found.values()), block.lines(), worth)
@@ -166,25 +171,16 @@ class Recall:
         found = [Found(*cited, score=1) for cited in told.cited]
         return Recalled(found, told.lines, relevance=1) if told.lines else None
 
-    def _with_vital(
-        self, db: Db, ask: Ask, question: Question, names: Names, told: Recalled
-    ) -> Recalled:
-        if not (ask.gated and ask.tokens):
-            return told
-        block = self._block(db, ask, question, names, ask.tokens - size(told.lines))
-        block.add(
-            [Wanted("memory", one) for one in lane.vital(db, question)], block.room, listed=True
-        )
-        return Recalled([*told.found, *block.found.values()], told.lines + block.lines(), 1)
-
-    def _block(self, db: Db, ask: Ask, question: Question, names: Names, tokens: int) -> Block:
-        wording = Wording(names, self._env.clock, ask.language)
-        return Block(db, wording, tokens, ask.held, question.terms)
-
     def _hits(self, search: Search, ask: Ask) -> list[Wanted]:
         """A wish reaches only replies to its author, which have it in <people>."""
         return [
-            Wanted(entry.item, entry.item_id, score, search.copies.get(entry.key, 1))
+            Wanted(
+                entry.item,
+                entry.item_id,
+                score,
+                copies=search.copies.get(entry.key, 1),
+                tokens=entry.tokens,
+            )
             for entry, score in rank(search)
             if not (ask.gated and entry.traits & index.WISH)
         ]

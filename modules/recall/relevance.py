@@ -47,7 +47,7 @@ def relevance(search: Search, shared: Overlap) -> float:
 
 def overlap(search: Search) -> Overlap:
     question, size, matches = search.question, search.shelves.size, search.matches
-    holders = {term: keys | matches.cued[term] for term, keys in matches.holders.items()}
+    holders = {term: keys | matches.cued.get(term, set()) for term, keys in matches.holders.items()}
     # Everyday characters also make words, such as 开会, that someone may well ask about.
     is_asked = question.asks and not question.about_bot
     everyday = thresholds.EVERYDAY_CHARACTER_ASKED if is_asked else thresholds.EVERYDAY_CHARACTER

@@ -30,7 +30,7 @@ class Ask:
 
 
 class Reply:
-    """Fills one block, in order of need."""
+    """Fills a block that has its vital notes already, in order of need."""
 
     def __init__(self, db: Db, env: Env, *, ask: Ask, question: Question, block: Block) -> None:
         self._db, self._env, self._ask, self._question, self._block = db, env, ask, question, block
@@ -38,8 +38,6 @@ class Reply:
 
     def fill(self, hits: list[Wanted], relevance: float, chosen: lane.Lane) -> list[str]:
         block = self._block
-        vital = [Wanted("memory", memory) for memory in chosen.always]
-        block.add(vital, self._share(thresholds.VITAL_SHARE), listed=True)
         heading = self._add_shared_past()
         block.add(_wanted(chosen.own_words), self._share(thresholds.OWN_WORDS_SHARE), listed=True)
 
@@ -112,4 +110,4 @@ class Reply:
 
 
 def _wanted(ranked: list[lane.Ranked]) -> list[Wanted]:
-    return [Wanted("memory", one.id, one.match) for one in ranked]
+    return [Wanted("memory", one.id, one.match, tokens=one.tokens) for one in ranked]

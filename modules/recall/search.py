@@ -78,6 +78,7 @@ class Search:
             {key: cosine for key, cosine in cosines.items() if key not in shelves.known}
         )
         self._spans = SQL.span_keys.tuples(db, span=question.span) if question.span else []
+        self._has_memories = bool(SQL.has_memories.value(db))
         self.copies: dict[int, int] = {}  # how many lines one stands for, by its key
         self._match()
         while len(self.copies) < MOST_FLOODS and (copies := floods.find(shelves, self.words)):
@@ -91,7 +92,8 @@ class Search:
     def _match(self) -> None:
         limit = POSTINGS + sum(self.copies.values())
         self.matches = Matches(self.shelves, self.question.terms, limit)
-        self.matches.add_cues()
+        if self._has_memories:
+            self.matches.add_cues()
         if self.matches.common:
             self.matches.deepen(self._spans)
         self.words = scaled(self.matches.lines())
@@ -198,7 +200,8 @@ class Search:
         if self.leads:  # memories that merely stand side by side have nothing in common
             keys = {key for key in keys if not is_memory(key)}
         self.load(keys.union(best(self.feedback, 100), best(self.kindred, 100)))
-        self._follow_citations()
+        if self._has_memories:
+            self._follow_citations()
 
     def _named_in_span(self) -> list[int]:
         """Where the members named took part during the time asked about."""
@@ -211,8 +214,6 @@ class Search:
     def _follow_citations(self) -> None:
         """From the best memories to their lines, and from every line to the notes made of it."""
         db = self.shelves.db
-        if not SQL.has_memories.value(db):
-            return
         memories = {key: self.own_match(key) for key in self.entries if is_memory(key)}
         followed = best(memories, FOLLOWED)
         self.citations.update(SQL.cited_keys.tuples(db, keys=followed, limit=CITED_LINES))

@@ -48,9 +48,10 @@ def _lend_context(search: Search, entries: list[Entry], context: Signals) -> Non
             continue
         own = max(search.words.get(entry.key, 0), search.meaning.get(entry.key, 0))
         source = max(sorted(lines[entry.key]), key=context["near lead"].__getitem__, default=None)
-        for name, column in context.items():
-            least = own if name in _MATCHED_CONTEXT else 0.0
-            column[number] = least if source is None else max(column[source], least)
+        for column in context.values():
+            column[number] = 0.0 if source is None else column[source]
+        for name in _MATCHED_CONTEXT:
+            context[name][number] = max(context[name][number], own)
 
 
 def _learned(search: Search, entries: list[Entry]) -> Signals:

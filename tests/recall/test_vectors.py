@@ -9,7 +9,7 @@ from array import array
 
 import pytest
 
-from modules.core.db import database
+from modules.core.db import connection
 from modules.core.ports import Provider
 from modules.recall import vectors
 from tools.fake_chat import ADMIN, toy_vector
@@ -190,7 +190,7 @@ async def test_a_text_edited_during_its_call_gets_its_own_vector(chat):
 
 async def test_an_extension_that_will_not_load_leaves_keywords(chat, monkeypatch, tmp_path):
     elsewhere = types.SimpleNamespace(origin=str(tmp_path / "__init__.py"))
-    monkeypatch.setattr(database, "find_spec", lambda name: elsewhere)
+    monkeypatch.setattr(connection, "find_spec", lambda name: elsewhere)
     await chat.restart()
     await fill(chat)
     assert "Wexford" in await recalled(chat, "which sedan?")

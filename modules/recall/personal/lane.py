@@ -49,6 +49,7 @@ class Note(NamedTuple):
 class Ranked(NamedTuple):
     id: int
     score: float
+    tokens: int
 
     @property
     def match(self) -> float:
@@ -60,7 +61,6 @@ class Ranked(NamedTuple):
 class Lane:
     """Memory ids, best first."""
 
-    always: list[int] = field(default_factory=list)
     notes: list[Ranked] = field(default_factory=list)
     share: float = 0  # of the budget, for `notes`
     tokens: int = 0  # about what they would take, all together
@@ -71,20 +71,20 @@ class Lane:
 def choose(db: Db, question: Question, substance: float, embedded: Embedded | None) -> Lane:
     """`substance` is the number of telling words in the message."""
     share, fills_up = _allowance(question, substance)
-    lane = Lane(always=vital(db, question), share=share)
+    lane = Lane(share=share)
     named = question.named
     for person in _people(question):
         notes = _notes(SQL.notes.tuples(db, person=person, limit=NOTES))
-        is_subject = person in named if question.wants_all and named else person == question.asker
+        is_subject = person in named or not (question.wants_all and named)
         for note, score in _rank(db, notes, question, embedded):
             if score >= thresholds.LANE_TOUCHED or (fills_up and is_subject):
-                lane.notes.append(Ranked(note.id, score))
+                lane.notes.append(Ranked(note.id, score, note.tokens))
                 lane.tokens += note.tokens + MARK_TOKENS
     lane.notes.sort(key=lambda one: -one.score)
     if question.about_bot or question.on_bots_words:
         notes = _notes(SQL.own_words.tuples(db, person=question.asker, limit=NOTES))
         lane.own_words = [
-            Ranked(note.id, score)
+            Ranked(note.id, score, note.tokens)
             for note, score in _rank(db, notes, question, embedded)
             if question.asks or question.on_bots_words or score >= thresholds.LANE_TOUCHED
         ]
@@ -92,7 +92,9 @@ def choose(db: Db, question: Question, substance: float, embedded: Embedded | No
         notes = _notes(SQL.episodes.tuples(db, person=question.asker, limit=EPISODES))
         least = thresholds.LANE_TOUCHED if question.feels else thresholds.LANE_EPISODE
         ranked = _rank(db, notes, question, embedded)[:MOST_EPISODES]
-        lane.episodes = [Ranked(note.id, score) for note, score in ranked if score >= least]
+        lane.episodes = [
+            Ranked(note.id, score, note.tokens) for note, score in ranked if score >= least
+        ]
     return lane
 
 
