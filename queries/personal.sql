@@ -92,13 +92,15 @@ SELECT id FROM (
 ORDER BY sent_at DESC, id DESC LIMIT :limit;
 
 -- name: acquaintance
--- When the person first and last addressed the bot here.
+-- When the person first and last addressed the bot here, if that is among their first or last lines.
 WITH theirs AS NOT MATERIALIZED (
     SELECT id, sent_at, to_bot OR c.is_private AS to_bot FROM visible_message,
         (SELECT kind = 'private' AS is_private FROM visible_chat WHERE id = (SELECT chat_id FROM viewer)) c
     WHERE person_id = :person AND +chat_id = (SELECT chat_id FROM viewer) AND id IS NOT :but
 )
-SELECT (SELECT sent_at FROM theirs WHERE to_bot ORDER BY sent_at LIMIT 1) AS first_at,
+SELECT (SELECT sent_at FROM theirs ORDER BY sent_at LIMIT 1) AS seen_at,
+       (SELECT sent_at FROM (SELECT * FROM theirs ORDER BY sent_at LIMIT :looked_back)
+        WHERE to_bot LIMIT 1) AS first_at,
        (SELECT sent_at FROM (SELECT * FROM theirs ORDER BY sent_at DESC LIMIT :looked_back)
         WHERE to_bot LIMIT 1) AS last_at
 FROM visible_member m CROSS JOIN visible_chat c ON c.id = m.chat_id

@@ -91,6 +91,7 @@ class Block:
         self.room = tokens - YEAR_TOKENS - tokens // 200
         self.found: dict[Item, Found] = {}
         self.missed: list[Missed] = []
+        self._redundant_items: set[Item] = set()
         self._rows: dict[Item, Row] = {}
         self._said: set[tuple[str, int | None, str]] = set()
         self._headers: set[str] = set()
@@ -103,7 +104,7 @@ class Block:
         longest = min(LINE_TOKENS, tokens * 2 // 3)
         for number, one in enumerate(wanted):
             item = (one.item, one.id)
-            if item in self.found:
+            if item in self.found or item in self._redundant_items:
                 continue
             if self.room - floor < LEAST_LINE or misfits == MOST_MISFITS:
                 self.missed.append(Missed(*item, one.score, "budget"))
@@ -115,16 +116,15 @@ class Block:
                 self._load(_likely_to_fit(wanted[number:], self.room - floor))
             if not (row := self._rows[item]):
                 continue
-            reason = self._redundant(one, row, verbatim=number < VERBATIM)
-            if not (reason or self._place(one, row, self.room - floor, longest, listed=listed)):
-                reason, misfits = "budget", misfits + 1
-            if reason:
-                self.missed.append(Missed(*item, one.score, reason))
+            if reason := self._redundant(one, row, verbatim=number < VERBATIM):
+                self._leave_out(item, one.score, reason)
+            elif not self._place(one, row, self.room - floor, longest, listed=listed):
+                self.missed.append(Missed(*item, one.score, "budget"))
+                misfits += 1
 
     def tells(self, memory_id: int | None) -> bool:
         """Whether a memory is in the block, or was left out for a line that says the same."""
-        repeats = {(one.item, one.id) for one in self.missed if one.reason == "repeat"}
-        return ("memory", memory_id) in self.found.keys() | repeats
+        return ("memory", memory_id) in self.found or ("memory", memory_id) in self._redundant_items
 
     def lines(self) -> list[str]:
         dated = [one for one in self.found.values() if not one.heading]
@@ -133,6 +133,10 @@ class Block:
         for heading in dict.fromkeys(one.heading for one in self.found.values() if one.heading):
             lines += [heading, *(one.line for one in self.found.values() if one.heading == heading)]
         return lines
+
+    def _leave_out(self, item: Item, score: float, reason: Reason) -> None:
+        self._redundant_items.add(item)
+        self.missed.append(Missed(*item, score, reason))
 
     def _load(self, items: Iterable[Item]) -> None:
         missing = [item for item in items if item not in self._rows]
@@ -202,7 +206,7 @@ class Block:
             if ("memory", note["id"]) in self.found and _only_repeats(note, [line]):
                 dropped = self.found.pop(("memory", note["id"]))
                 self.room += count_tokens(f"{dropped.line}\n")
-                self.missed.append(Missed("memory", note["id"], dropped.score, "repeat"))
+                self._leave_out(("memory", note["id"]), dropped.score, "repeat")
 
 
 def load(db: Db, wanted: list[Item]) -> dict[Item, Row]:

@@ -55,8 +55,9 @@ WEIGHTS = {
     "note's line": 1.1,
 }
 LINKED = 5  # the best entries, which bring along what they are tied to
+WITH_SOURCE = 3  # a note among these brings the words that it was made from
 # How far behind an entry stands the one that it is tied to.
-LINK_STEPS = {"reply": 2.0, "quoted": 2.5}
+LINK_STEPS = {"reply": 2.0, "quoted": 2.5, "source": 0.1}
 ANSWERED = 0.4  # how well a question must match, for a bare yes or no to be given with it
 SOLE_MATCH = 0.5  # of the best match in words: if the second has no more, the best stands alone
 SOLE_PLACE = 3
@@ -130,6 +131,8 @@ def _follow_links(search: Search, scores: Scores) -> None:
         scores[memories[memory_id]] -= OVER_STEP
     leading = {key: scores[key] for key in best(scores, LINKED)}
     links = SQL.links.tuples(db, keys=list(leading))
+    notes = [key for key in best(leading, WITH_SOURCE) if not search.entries[key].is_episode]
+    links += [(note, "source", line) for note, line in search.citations if note in notes]
     search.load({key for _, _, key in links})
     for lead, kind, key in links:
         if key in search.entries:

@@ -1,5 +1,6 @@
 """Choosing the old lines and memories that a reply is given."""
 
+import heapq
 import json
 from dataclasses import dataclass, field, replace
 
@@ -103,11 +104,14 @@ class Recall:
         chosen.episodes = [e for e in chosen.episodes if not self._is_worn_out(("memory", e.id))]
         reply = Reply(db, self._env, ask=ask, question=question, block=block)
         lines = reply.fill(hits, worth, chosen)
-        missed = [
-            one for one in (*kept_out, *block.missed) if (one.item, one.id) not in block.found
-        ]
+        left_out = {(one.item, one.id): one for one in (*kept_out, *block.missed)}
+        missed = [one for item, one in left_out.items() if item not in block.found]
         return Recalled(
-            list(block.found.values()), lines, worth, missed[:NEAR_MISSES], reply.raised
+            found=list(block.found.values()),
+            lines=lines,
+            relevance=worth,
+            missed=heapq.nlargest(NEAR_MISSES, missed, key=lambda one: one.score),
+            raised=reply.raised,
         )
 
     def note(self, db: Db, chat_id: int, recalled: Recalled, sizes: dict[str, int]) -> None:

@@ -43,15 +43,25 @@ class Reply:
 
         before = set(block.found)
         kept_for_lane = min(self._share(chosen.share), chosen.tokens)
-        links = self._add_hits(hits, relevance, block.room - kept_for_lane)
+        allowed = self._search_tokens(hits, relevance)
+        least = min(thresholds.SMALLEST_BLOCK, block.room)
+        tokens = max(min(allowed, block.room - kept_for_lane), least)
+        links = self._links(hits, tokens)
+        room_before = block.room
+        block.add(hits, tokens - size([link.line for link in links]))
+        unspent = allowed - (room_before - block.room)
+        unsaid = [link for link in links if not block.tells(link.memory_id)]
+        block.room -= size([link.line for link in unsaid])
         room = min(self._share(thresholds.EPISODE_SHARE), block.room - kept_for_lane)
         block.add(self._with_lines(chosen.episodes), room)
         if not self._question.asks:
             self.raised = set(block.found) - before
 
         block.add(_wanted(chosen.notes), self._share(chosen.share), listed=True)
-        unsaid = [link.line for link in links if not block.tells(link.memory_id)]
-        return [*heading, *block.lines(), *unsaid]
+        if self._question.asks:  # the lane and the graph may have left room
+            block.add(hits, unspent)
+        lines = [link.line for link in unsaid if not block.tells(link.memory_id)]
+        return [*heading, *block.lines(), *lines]
 
     def _share(self, part: float) -> int:
         return int(self._ask.tokens * part)
@@ -69,31 +79,25 @@ class Reply:
         block.add(wanted, self._share(shared.share))
         return heading
 
-    def _add_hits(self, hits: list[Wanted], relevance: float, room: int) -> list[graph_recall.Link]:
-        """Returns the graph's lines, for which room is kept."""
-        question, block = self._question, self._block
-        share = relevance if question.asks else relevance * thresholds.REMARK_SHARE
-        if question.asks and not hits:
-            share = 1  # only the graph has anything to say
-        least = min(thresholds.SMALLEST_BLOCK, block.room)
-        tokens = max(min(self._share(share), room), least)
+    def _search_tokens(self, hits: list[Wanted], relevance: float) -> int:
+        if not self._question.asks:
+            return self._share(relevance * thresholds.REMARK_SHARE)
+        return self._share(relevance if hits else 1)  # with no hits, only the graph can use them
+
+    def _links(self, hits: list[Wanted], tokens: int) -> list[graph_recall.Link]:
         links = graph_recall.related(
             self._db,
             self._env,
-            block.wording.names,
+            self._block.wording.names,
             text=f"{self._ask.text} {self._ask.quoted}",
-            people=question.people,
+            people=self._question.people,
             tokens=int(tokens * thresholds.LINK_SHARE),
         )
         # Most links restate a memory that is about to be given.
         likely = {
             one.id for one in hits[: tokens // thresholds.TYPICAL_LINE] if one.item == "memory"
         }
-        links = [link for link in links if link.memory_id not in likely]
-        link_tokens = size([link.line for link in links])
-        block.room -= link_tokens
-        block.add(hits, tokens - link_tokens)
-        return links
+        return [link for link in links if link.memory_id not in likely]
 
     def _with_lines(self, episodes: list[lane.Ranked]) -> list[Wanted]:
         """Each episode, and the speaker's fullest lines in it."""

@@ -201,7 +201,10 @@ async def test_the_first_conversation_is_given_with_its_date(chat, group, text):
     await chat.ask("lin", "下雨了", reply="带伞", group=group)
     later(chat, days=3)
     given = await chat.ask("lin", text, group=group)
-    assert "first talked with you on 2026-03-04, 33 days ago; last 3 days ago" in given.people
+    assert (
+        "first talked with you on 2026-03-04, 33 days ago; last talked with you 3 days ago"
+        in given.people
+    )
     assert "lin: 在吗，我想养只柯基\n[me] → lin: 柯基掉毛哦" in given.recalled
 
 

@@ -14,7 +14,7 @@ from .lane import SQL
 
 OPENING_LINES, CLOSING_LINES = 8, 6
 LAST_EPISODES, OPEN_MATTERS = 2, 4
-LOOKED_BACK = 200  # of a person's lines, for their last one to the bot
+LOOKED_BACK = 200  # of a person's lines, for their first and last one to the bot
 PROMISE_LASTS = 14 * DAY  # for one that has no date
 
 
@@ -72,11 +72,13 @@ def acquaintance(db: Db, caller: Caller, names: Names, clock: Clock) -> list[str
     known = SQL.acquaintance.row(
         db, person=caller.person_id, but=caller.message_id, looked_back=LOOKED_BACK
     )
-    if not (known and known["first_at"] and (days := _days_since(known["first_at"], clock)) > 0):
+    since = known and (known["first_at"] or known["seen_at"])
+    if not (known and since and (days := _days_since(since, clock)) > 0):
         return []
-    text = f"first talked with you on {clock.day(known['first_at'])}, {_ago(days)}"
+    began = "first talked with you" if known["first_at"] else "first spoke here"
+    text = f"{began} on {clock.day(since)}, {_ago(days)}"
     if known["last_at"]:
-        text += f"; last {_ago(_days_since(known['last_at'], clock))}"
+        text += f"; last talked with you {_ago(_days_since(known['last_at'], clock))}"
     return [f"[about {names[caller.person_id]}] {text}"]
 
 
