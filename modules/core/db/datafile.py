@@ -120,6 +120,8 @@ def is_index_damage(error: Exception) -> bool:
 
 def configure(db: Db) -> None:
     db.set_busy_timeout(LOCK_WAIT_MS)
+    # Otherwise a query with a bound LIMIT is planned again, views and all, each time that it runs.
+    db.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
     SQL.configure.run(db)
 
 
