@@ -10,6 +10,16 @@ SELECT e.key, m.id, m.kind, m.state = 'current', e.tokens, t.terms FROM (
 ) m
 CROSS JOIN entry e ON e.item = 'memory' AND e.item_id = m.id CROSS JOIN entry_terms t ON t.rowid = e.key;
 
+-- name: unlearned
+-- The person's latest statements here that the digest has yet to read.
+SELECT e.key, m.id, e.tokens, substr(m.text, 1, 300) FROM (
+    SELECT id, text FROM visible_message
+    WHERE chat_id = (SELECT chat_id FROM viewer) AND digest = 'waiting' AND digest <> 'done'
+      AND +person_id = :person AND sent_at > :since
+    ORDER BY sent_at DESC LIMIT :limit
+) m CROSS JOIN visible_entry e ON e.item = 'message' AND e.item_id = m.id
+WHERE e.traits & :speaks_of_self AND NOT e.traits & :asks;
+
 -- name: vital
 SELECT id FROM current_memory
 WHERE subject_id = :person AND vital AND kind NOT IN ('summary', 'wish', 'own')

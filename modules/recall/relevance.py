@@ -30,7 +30,8 @@ def relevance(search: Search, shared: Overlap) -> float:
         by_meaning = gate.meaning.share(search.lift) if shared.whole >= gate.least_words else 0
         return max(gate.words.share(words), by_meaning)
 
-    touched = opened(thresholds.FEELING if question.feels else thresholds.REMARK)
+    confides = question.feels or (question.is_personal and shared.whole >= thresholds.FULL_REMARK)
+    touched = opened(thresholds.CONFIDING if confides else thresholds.REMARK)
     if not question.asks:
         return touched
     if question.named:

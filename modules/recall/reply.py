@@ -54,14 +54,17 @@ class Reply:
         block.room -= size([link.line for link in unsaid])
         room = min(self._share(thresholds.EPISODE_SHARE), block.room - kept_for_lane)
         block.add(self._with_lines(chosen.episodes), room)
+        lines = lane.unlearned(self._db, self._question, self._ask.known, self._env.clock.now())
+        fresh = [Wanted("message", one.id, one.match, tokens=one.tokens) for one in lines]
+        block.add(fresh, self._share(min(chosen.share, thresholds.LANE_SHARE_LOOKUP)))
         if not self._question.asks:
             self.raised = set(block.found) - before
 
         block.add(_wanted(chosen.notes), self._share(chosen.share), listed=True)
         if self._question.asks:  # the lane and the graph may have left room
             block.add(hits, unspent)
-        lines = [link.line for link in unsaid if not block.tells(link.memory_id)]
-        return [*heading, *block.lines(), *lines]
+        unsaid = [link for link in unsaid if not block.tells(link.memory_id)]
+        return [*heading, *block.lines(), *(link.line for link in unsaid)]
 
     def _share(self, part: float) -> int:
         return int(self._ask.tokens * part)

@@ -27,7 +27,8 @@ class Gate(NamedTuple):
 
 
 REMARK = Gate(Ramp(0.4, 1), Ramp(0.6, 0.9), least_words=0.7)
-FEELING = Gate(Ramp(0.15, 0.5), Ramp(0.3, 0.5))  # a remark on how the speaker feels
+CONFIDING = Gate(Ramp(0.15, 0.5), Ramp(0.3, 0.5))  # a feeling, or a full remark on oneself
+FULL_REMARK = 2.5  # telling words
 QUESTION_ON_THE_PAST = Gate(Ramp(0.03, 0.18), Ramp(0.35, 0.55))
 OTHER_QUESTION = Gate(Ramp(0.15, 0.3), Ramp(0.48, 0.6), least_words=0.5)
 

@@ -35,6 +35,16 @@ async def test_a_note_added_by_hand_is_found_by_its_area_of_life(chat):
     assert not await recalled(chat, "想跑步", "bo")
 
 
+async def test_a_line_stands_in_for_its_note_until_it_is_learned(chat):
+    chat.say("lin", "我爸住院了")
+    chat.say("lin", "我买了新键盘")
+    later(chat, days=0)
+    block = await recalled(chat, "最近好累", "lin")
+    assert "lin: 我爸住院了" in block and "键盘" not in block
+    assert "键盘" in await recalled(chat, "你还记得我吗", "lin")
+    assert not await recalled(chat, "最近好累", "bo")
+
+
 async def test_a_state_that_has_run_out_is_given_as_past(chat):
     await learn(chat, "lin", "我爸住院了", "爸爸住院了", cues="累 陪床", kind="state")
     later(chat)

@@ -4,22 +4,24 @@ A person has few enough notes to rank them all, by words, cues, topics and meani
 given with no word in common with the message, and some on the mere chance that they matter.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from statistics import fmean, pstdev
 from typing import NamedTuple
 
+from ...core.clock import DAY
 from ...core.db.queries import Db, Queries
 from ...core.text.stopwords import EVERYDAY
-from ...core.text.topics import topic_counts
+from ...core.text.topics import topic_counts, topics_of
 from .. import thresholds
-from ..index import cue_term, main_topic_mark, topic_mark
+from ..index import ASKS, SELF, cue_term, main_topic_mark, topic_mark
 from ..matches import rarity
 from ..question import Question, term_weights
 from ..vectors import Embedded, cosines
 
 SQL = Queries("personal")
 NOTES, EPISODES = 500, 100  # the newest are ranked; older ones are left to the search
+UNLEARNED, UNLEARNED_WITHIN = 60, 3 * DAY
 MARK_TOKENS = 12  # a note's marks and heading, at a guess
 MOST_NAMED, MOST_EPISODES = 3, 2
 # What each kind of match adds to a note's score. Words and topics are weighed by their rarity too.
@@ -96,6 +98,30 @@ def choose(db: Db, question: Question, substance: float, embedded: Embedded | No
             Ranked(note.id, score, note.tokens) for note, score in ranked if score >= least
         ]
     return lane
+
+
+def unlearned(db: Db, question: Question, known: Collection[int], now: int) -> list[Ranked]:
+    """Message ids. Learning may wait for the night; until then, lines stand in for their notes."""
+    if question.is_task or not (question.wants_all or topic_counts(question.text)):
+        return []
+    rows = SQL.unlearned.tuples(
+        db,
+        person=question.asker,
+        since=now - UNLEARNED_WITHIN,
+        limit=UNLEARNED,
+        speaks_of_self=SELF,
+        asks=ASKS,
+    )
+    lines = [
+        Note(key, line, "line", True, tokens, " ".join(map(main_topic_mark, topics_of(text))))
+        for key, line, tokens, text in rows
+        if line not in known
+    ]
+    return [
+        Ranked(line.id, score, line.tokens)
+        for line, score in _rank(db, lines, question, None)
+        if score >= thresholds.LANE_TOUCHED or question.wants_all
+    ]
 
 
 def vital(db: Db, question: Question) -> list[int]:
