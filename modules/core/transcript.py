@@ -71,13 +71,15 @@ def listed_note(row: Row, names: Names, clock: Clock) -> str:
 
 def recall_marks(row: Row, copies: int, clock: Clock, language: str) -> str:
     """What stands before a recalled line: its chat, that it is out of date, how often it was said."""
-    marks = []
+    marks = place_mark(row["place"], language) if row["place"] else ""
     if row["changed_at"]:
         day = clock.day(row["changed_at"])
-        marks.append(Words(f"{day} 起已有变化", f"out of date since {day}"))
-    if copies > 1:
-        marks.append(Words(f"相近的共 {copies} 条", f"one of {copies} like it"))
-    return (place_mark(row["place"], language) if row["place"] else "") + _marked(marks, language)
+        marks += _marked([Words(f"{day} 起已有变化", f"out of date since {day}")], language)
+    return marks + copies_mark(copies, language) if copies > 1 else marks
+
+
+def copies_mark(copies: int, language: str = "en") -> str:
+    return _marked([Words(f"相近的共 {copies} 条", f"one of {copies} like it")], language)
 
 
 def _caveats(row: Row, names: Names, clock: Clock) -> list[Words]:

@@ -1,12 +1,14 @@
 """Finding the copies of one line among a search's matches, so that they count as one."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
 from ..core.text.stopwords import CHARACTERS, ENGLISH
+from ..core.text.terms import terms
 from . import thresholds
 from .index import is_mark, is_memory
 from .matches import Scores, Shelves, all_of, best
@@ -15,6 +17,7 @@ LOOKED_AT = 120  # of the best matches
 SAMPLE = 16
 MOST_COPIES = 5000
 MOST_ADDED = 2  # words or characters that a near-copy has besides the common ones
+LONGEST, LEAST_CORE = 200, 3  # characters read of a recent line, and words that its copies share
 LINES_APART = 5  # typically, in a flood
 _NEGATIONS = frozenset({"不", "没", "别", "未", "not", "no", "t", "never"})
 
@@ -35,13 +38,29 @@ def find(shelves: Shelves, scores: Scores) -> Copies | None:
     tied = max(ties.values(), key=len, default=[])
     if len(tied) < thresholds.COPIES:
         return None
-    sample = [_wording(terms) for terms in shelves.terms(tied[:SAMPLE]).values()]
-    counts = Counter(word for wording in sample for word in wording)
-    core = frozenset(word for word, count in counts.items() if count > len(sample) / 2)
-    if not core or sum(_is_near(wording, core) for wording in sample) < thresholds.COPIES:
+    if not (core := _core([_wording(held) for held in shelves.terms(tied[:SAMPLE]).values()])):
         return None
     holders = {key for key in shelves.holding(all_of(core), MOST_COPIES) if not is_memory(key)}
-    wordings = {key: _wording(terms) for key, terms in shelves.terms(holders).items()}
+    return _copies({key: _wording(held) for key, held in shelves.terms(holders).items()}, core)
+
+
+def among(texts: Sequence[str]) -> Copies | None:
+    """For a few consecutive lines, of which the copies are most. Their numbers serve as keys."""
+    wordings = [_wording(terms(text[:LONGEST])) for text in texts]
+    core = _core(wordings)
+    # With a round of "+1", what matters is who said it.
+    return _copies(dict(enumerate(wordings)), core) if len(core) >= LEAST_CORE else None
+
+
+def _core(sample: list[Wording]) -> Wording:
+    """What most of some lines have in common, if enough of them have little else."""
+    counts = Counter(word for wording in sample for word in wording)
+    core = frozenset(word for word, count in counts.items() if count > len(sample) / 2)
+    is_copied = sum(_is_near(wording, core) for wording in sample) >= thresholds.COPIES
+    return core if is_copied else frozenset()
+
+
+def _copies(wordings: dict[int, Wording], core: Wording) -> Copies | None:
     copies = sorted(key for key, wording in wordings.items() if _is_near(wording, core))
     if not _is_flood(copies):
         # A few lines that differ in a word or a number may each be news.
@@ -52,9 +71,9 @@ def find(shelves: Shelves, scores: Scores) -> Copies | None:
     return Copies(first, set(copies) - {first})
 
 
-def _wording(terms: list[str]) -> Wording:
+def _wording(held: list[str]) -> Wording:
     """A line's words and characters, less its grammar."""
-    return frozenset(filter(_is_worded, terms))
+    return frozenset(filter(_is_worded, held))
 
 
 @lru_cache(maxsize=8192)

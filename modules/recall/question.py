@@ -107,6 +107,10 @@ class Question:
         return bool(intent.RESUMES.search(self.text))
 
     @property
+    def goes_on(self) -> bool:
+        return bool(intent.GOES_ON.search(self.text))
+
+    @property
     def on_story(self) -> bool:
         return bool(intent.STORY.search(self.text))
 

@@ -12,7 +12,8 @@ from ..core.clock import Clock
 from ..core.db.queries import Db, Row
 from ..core.names import Names
 from ..core.text.tokens import count_tokens
-from ..core.transcript import by_day, message_line
+from ..core.transcript import by_day, copies_mark, message_line
+from . import floods
 
 LINE_TOKENS = 200
 DISTINCTIVE = 12  # characters, from which finding a line inside another text is no accident
@@ -56,9 +57,13 @@ def recent(
     days: set[str] = set()
     line_tokens = min(LINE_TOKENS, max(tokens // 3, 1))  # one long line must not fill it
     rows: list[Row] = log.latest(db, caller.chat_id, limit + 1, window=True, asker=caller.person_id)
-    for row in [row for row in reversed(rows) if row["id"] != caller.message_id][:limit]:
-        if not held.claim(str(row["text"])):
+    rows = [row for row in reversed(rows) if row["id"] != caller.message_id][:limit]
+    copies = floods.among([str(row["text"]) for row in rows]) or floods.Copies(-1, set())
+    for number, row in enumerate(rows):
+        if number not in copies.others and not held.claim(str(row["text"])):
             line = message_line(row, names, line_tokens)
+            if number == copies.first:
+                line = copies_mark(len(copies.others) + 1) + line
             day = clock.day(row["sent_at"])
             tokens -= count_tokens(line) + 5 + 10 * (day not in days)
             if tokens < 0:

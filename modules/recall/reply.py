@@ -43,28 +43,37 @@ class Reply:
 
         before = set(block.found)
         kept_for_lane = min(self._share(chosen.share), chosen.tokens)
-        allowed = self._search_tokens(hits, relevance)
-        least = min(thresholds.SMALLEST_BLOCK, block.room)
-        tokens = max(min(allowed, block.room - kept_for_lane), least)
-        links = self._links(hits, tokens)
-        room_before = block.room
-        block.add(hits, tokens - size([link.line for link in links]))
-        unspent = allowed - (room_before - block.room)
-        unsaid = [link for link in links if not block.tells(link.memory_id)]
-        block.room -= size([link.line for link in unsaid])
+        unspent, links = self._add_hits(hits, relevance, block.room - kept_for_lane)
         room = min(self._share(thresholds.EPISODE_SHARE), block.room - kept_for_lane)
         block.add(self._with_lines(chosen.episodes), room)
-        lines = lane.unlearned(self._db, self._question, self._ask.known, self._env.clock.now())
-        fresh = [Wanted("message", one.id, one.match, tokens=one.tokens) for one in lines]
-        block.add(fresh, self._share(min(chosen.share, thresholds.LANE_SHARE_LOOKUP)))
+        self._add_unlearned(min(chosen.share, thresholds.LANE_SHARE_LOOKUP))
         if not self._question.asks:
             self.raised = set(block.found) - before
 
         block.add(_wanted(chosen.notes), self._share(chosen.share), listed=True)
         if self._question.asks:  # the lane and the graph may have left room
             block.add(hits, unspent)
-        unsaid = [link for link in unsaid if not block.tells(link.memory_id)]
-        return [*heading, *block.lines(), *(link.line for link in unsaid)]
+        unsaid = [link.line for link in links if not block.tells(link.memory_id)]
+        return [*heading, *block.lines(), *unsaid]
+
+    def _add_hits(
+        self, hits: list[Wanted], relevance: float, room: int
+    ) -> tuple[int, list[graph_recall.Link]]:
+        """Returns the tokens that the search could still use, and the links, whose room is kept."""
+        block, room_before = self._block, self._block.room
+        allowed = self._search_tokens(hits, relevance)
+        tokens = max(min(allowed, room), min(thresholds.SMALLEST_BLOCK, block.room))
+        links = self._links(hits, tokens)
+        block.add(hits, tokens - size([link.line for link in links]))
+        unspent = allowed - (room_before - block.room)
+        links = [link for link in links if not block.tells(link.memory_id)]
+        block.room -= size([link.line for link in links])
+        return unspent, links
+
+    def _add_unlearned(self, share: float) -> None:
+        lines = lane.unlearned(self._db, self._question, self._ask.known, self._env.clock.now())
+        wanted = [Wanted("message", one.id, one.match, tokens=one.tokens) for one in lines]
+        self._block.add(wanted, self._share(share))
 
     def _share(self, part: float) -> int:
         return int(self._ask.tokens * part)

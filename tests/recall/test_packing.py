@@ -85,6 +85,16 @@ async def test_a_flood_is_one_line_with_a_count_and_the_real_plan_survives(chat,
     assert block.count("团建取消了") == 1 and f"[one of {count} like it]" in block
 
 
+async def test_a_flood_among_the_latest_lines_is_one_line_too_and_a_roll_call_is_not(chat):
+    for number in range(15):
+        chat.say(f"u{number}", "团建取消了" + "！啊"[: number % 3])
+    recent = (await chat.ask("bo", "嗯")).recent
+    assert recent.count("团建取消了") == 1 and "[one of 15 like it]" in recent
+    for number in range(15):
+        chat.say(f"u{number}", "+1")
+    assert (await chat.ask("bo", "嗯")).recent.count(": +1") == 15
+
+
 async def test_lines_that_differ_in_a_number_are_no_flood(chat):
     for number in range(8):
         chat.say(f"u{number}", f"我的房间号是30{number}")

@@ -41,7 +41,7 @@ def recall(db: Db, question: Question, clock: Clock, *, after_gap: bool) -> Past
         db, person=person, promised_after=clock.now() - PROMISE_LASTS, limit=OPEN_MATTERS
     )
     last, earlier = episodes[:1], episodes[1:]
-    if not question.resumes:
+    if not (question.resumes or question.goes_on):
         memories = [("memory", one) for one in (*last, *still_open, *earlier)]
         return Past([], memories, thresholds.AFTER_GAP_SHARE)
     # The last talk may not have been learned from yet; a story is found by its episode.
