@@ -1,5 +1,6 @@
 """Rules that hold for every named query."""
 
+import asyncio
 import re
 
 import apsw
@@ -7,6 +8,7 @@ import apsw.ext
 import pytest
 
 from modules.core.db.queries import ROOT, Queries
+from tools.fake_chat import FakeChat
 
 # Every other table, a new one included, is taken to hold what people said or what was learned from it.
 HARMLESS = {
@@ -50,6 +52,20 @@ QUERIES = {
 }
 
 
+@pytest.fixture(scope="module")
+def db(tmp_path_factory):
+    """Amber's own connection, with its views and functions, shared by the checks of all queries."""
+
+    async def open_file():
+        chat = await FakeChat(tmp_path_factory.mktemp("queries")).__aenter__()
+        return chat, await chat.env.db.run(lambda db: db)
+
+    with asyncio.Runner() as runner:
+        chat, connection = runner.run(open_file())
+        yield connection
+        runner.run(chat.app.stop())
+
+
 def statements(db, sql, **wanted):
     while sql:
         info = apsw.ext.query_info(db, sql, **wanted)
@@ -58,8 +74,10 @@ def statements(db, sql, **wanted):
 
 
 @pytest.mark.parametrize("name", QUERIES)
-async def test_a_query_reads_through_the_visible_views_or_says_why_not(chat, name):
-    triggers = {row[0] for row in chat.sql("SELECT name FROM sqlite_schema WHERE type = 'trigger'")}
+def test_a_query_reads_through_the_visible_views_or_says_why_not(db, name):
+    triggers = {
+        row[0] for row in db.execute("SELECT name FROM sqlite_schema WHERE type = 'trigger'")
+    }
 
     def direct_reads(db):
         return {
@@ -77,7 +95,7 @@ async def test_a_query_reads_through_the_visible_views_or_says_why_not(chat, nam
     unscoped = (VIEWS - SCOPED).intersection(re.findall(r"\w+", sql))
     stored = {view for view in unscoped if view.startswith("stored_")}
     assert not stored or "Withheld:" in sql
-    assert not (await chat.env.db.run(direct_reads) or unscoped - stored) or "Unscoped:" in sql
+    assert not (direct_reads(db) or unscoped - stored) or "Unscoped:" in sql
 
 
 # These hold a few rows for each chat at most, or are queues that are emptied from the front.
@@ -116,8 +134,8 @@ def full_scans(db, sql):
 
 
 @pytest.mark.parametrize("name", QUERIES)
-async def test_a_query_scans_no_growing_table_or_says_why_it_must(chat, name):
-    scanned = await chat.env.db.run(lambda db: set(full_scans(db, QUERIES[name])))
+def test_a_query_scans_no_growing_table_or_says_why_it_must(db, name):
+    scanned = set(full_scans(db, QUERIES[name]))
     assert scanned <= BOUNDED or "Scans:" in QUERIES[name]
 
 
