@@ -1,4 +1,5 @@
 -- name: integrity
+-- Unscoped: a verdict, for admins.
 -- Scans: a scratch copy.
 PRAGMA integrity_check(3);
 
