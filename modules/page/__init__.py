@@ -5,62 +5,84 @@ from collections.abc import Callable, Sequence
 from types import UnionType
 from typing import Any, get_args, get_origin
 
-from ..admin import graph, people, proactive, replies, style
+from ..admin import graph, proactive, replies, style
+from ..admin import people as aliases
 from ..admin.parts import Parts
 from ..core.db.queries import Row
-from ..core.language import Refusal
+from ..core.language import Refusal, logger
 from ..core.visibility import OWNER
-from ..importing import runs
-from . import editing, files, lists, overview
+from . import chats, context, editing, files, imports, links, lists, overview, people, settings, why
 
 type Operation = Callable[..., Any]
 
 READS: dict[str, Operation] = {
-    "context": overview.context,
+    "labels": context.labels,
+    "context": context.context,
     "overview": overview.overview,
     "held": overview.held,
-    "settings": overview.settings,
+    "doctor": overview.examine,
+    "settings": settings.settings,
+    "chats": chats.details,
+    "chat/report": chats.report,
     "messages": lists.messages,
     "memories": lists.memories,
     "memory": lists.memory,
-    "forgotten": editing.forgotten,
     "members": lists.members,
-    "profile": lists.profile,
-    "graph/stats": graph.stats,
-    "graph/find": graph.find_nodes,
-    "graph/around": graph.neighbourhood,
+    "forgotten": editing.forgotten,
+    "memory/erase/preview": editing.preview_memory_erasure,
+    "message/erase/preview": editing.preview_message_erasure,
+    "person": people.person,
+    "profile": people.profile,
+    "profile/sources": people.value_sources,
+    "rehearse": why.rehearse,
+    "replies": why.replies,
+    "reply": why.reply,
+    "graph": links.drawing,
+    "graph/find": links.find_nodes,
+    "link": links.link,
     "style/items": style.items,
     "style/stats": style.stats,
     "style/queue": style.queue,
     "style/template": style.template,
     "preset": replies.current_preset,
-    "proactive/groups": proactive.groups,
-    "proactive/status": proactive.status,
+    "proactive/status": chats.speaking,
     "proactive/statistics": proactive.statistics,
     "proactive/decisions": proactive.decisions,
-    "files": files.listing,
+    "exports": files.exports,
     "backups": files.backups,
     "erase/preview": files.preview_erasure,
-    "import/preview": files.preview,
-    "import/runs": runs.runs,
-    "doctor": overview.examine,
-    "rehearse": editing.rehearse,
+    "import/offers": imports.offers,
+    "import/preview": imports.preview,
+    "import/runs": imports.progress,
 }
 WRITES: dict[str, Operation] = {
+    "reopen": context.context,  # after any write, the host starts an Amber that has stopped
     "held/release": overview.release_held,
+    "learn": overview.learn,
     "dream": overview.dream,
-    "settings/set": overview.change_setting,
+    "faults/retry": overview.retry_now,
+    "faults/clear": overview.clear_faults,
+    "index/rebuild": overview.rebuild_index,
+    "settings/set": settings.change,
+    "chat/remember": chats.set_remembering,
+    "chat/report/set": chats.set_report_hour,
+    "chat/pool": chats.set_pool,
+    "message/archive": editing.archive_message,
     "message/erase": editing.erase_message,
     "memory/add": editing.add_memory,
     "memory/correct": editing.correct_memory,
     "memory/archive": editing.archive_memory,
     "memory/restore": editing.restore_memory,
-    "forgotten/restore": editing.restore_request,
-    "alias/add": people.give_alias,
-    "alias/remove": people.remove_alias,
     "memory/erase": editing.erase_memory,
-    "profile/set": editing.set_field,
-    "standing/set": editing.set_standing,
+    "forgotten/restore": editing.restore_request,
+    "alias/add": aliases.give_alias,
+    "alias/remove": aliases.remove_alias,
+    "wish/add": people.add_wish,
+    "profile/set": people.set_field,
+    "standing/set": people.set_standing,
+    "link/save": links.save,
+    "link/remove": graph.remove_link,
+    "style/add": style.add,
     "style/review": style.set_review,
     "style/edit": style.edit,
     "style/delete": style.delete,
@@ -71,7 +93,7 @@ WRITES: dict[str, Operation] = {
     "proactive/willingness": proactive.set_willingness,
     "proactive/cooldown": proactive.cool_down,
     "proactive/reset": proactive.reset,
-    "import/start": files.start_import,
+    "import/start": imports.start,
     "export": files.export,
     "backup": files.backup,
     "backup/restore": files.restore_backup,
@@ -84,9 +106,10 @@ MOST_ROWS = 200
 class Page:
     def __init__(self, parts: Parts) -> None:
         self.env = parts.env
-        self._routes = READS | WRITES
+        self._routes: dict[str, Operation] = READS | WRITES | {"place": self._place}
+        self._last_place = ""
         self._own = {"parts": parts, "env": parts.env}
-        files.install(parts.env)
+        imports.install(parts.env)
 
     async def call(self, name: str, /, **given: object) -> Any:
         """An operation is handed what it names of the page's own; one that names `db` runs on its thread."""
@@ -103,13 +126,20 @@ class Page:
         result = operation(**arguments)
         return await result if inspect.isawaitable(result) else result
 
+    def _place(self, now_at: str | None = None) -> str:
+        """Where the page was last. Its frame has no storage that would outlast a reload."""
+        if now_at is not None:
+            self._last_place = now_at
+        return self._last_place
+
 
 def _check(wanted: dict[str, inspect.Parameter], given: Row) -> None:
     bad = [key for key, one in wanted.items() if key not in given and one.default is one.empty]
     bad += [k for k, v in given.items() if k not in wanted or not _fits(v, wanted[k].annotation)]
     if bad or not 0 < given.get("limit", 1) <= MOST_ROWS:
         names = ", ".join(bad or ["limit"])
-        raise Refusal(f"缺少参数或参数有误：{names}", f"Missing or not allowed: {names}")
+        logger.debug("The page sent a call with bad arguments: %s", names)
+        raise Refusal("有内容没填，或者填得不对。", f"Missing or not allowed: {names}")
 
 
 def _fits(value: object, kind: Any) -> bool:

@@ -1,13 +1,13 @@
 """Browsing. A list goes on from its last row: `until` is that row's time, and `before` its id."""
 
+from ..admin import wording
 from ..admin.life.asker import stored
-from ..admin.memories import sources
+from ..core.chats import get_chat
 from ..core.db.queries import Db, Queries, Row
 from ..core.env import Env
-from ..core.names import Names
+from ..core.language import Refusal
 from ..core.text.terms import terms
 from ..core.visibility import Viewer
-from ..people import profiles
 from ..recall.index import person_mark
 
 SQL = Queries("page")
@@ -17,7 +17,7 @@ END = 2**62
 def messages(
     db: Db,
     chat: int | None = None,
-    person: str = "",
+    person: int | None = None,
     search: str = "",
     since: int = 0,
     until: int = END,
@@ -25,21 +25,21 @@ def messages(
     limit: int = 20,
 ) -> list[Row]:
     """A search is in the order of logging, and goes on by `before` alone."""
-    who = find_person(db, person)
     page = {"chat": chat, "since": since, "until": until, "before": before, "limit": limit}
     if not search:
-        return _named(db, SQL.messages.rows(db, **page, person=who))
+        return named(db, SQL.messages.rows(db, **page, person=person))
     if not (wanted := terms(search)):
         return []
-    match = " ".join(f'"{term}"' for term in [*wanted, *([person_mark(who)] if who else [])])
-    return _named(db, SQL.matching.rows(db, **page, match=match))
+    if person:
+        wanted = [*wanted, person_mark(person)]
+    match = " ".join(f'"{term}"' for term in wanted)
+    return named(db, SQL.matching.rows(db, **page, match=match))
 
 
 def memories(
     db: Db,
-    now: int,
     chat: int | None = None,
-    person: str = "",
+    person: int | None = None,
     search: str = "",
     kind: str = "",
     state: str = "",
@@ -47,42 +47,65 @@ def memories(
     until: int = END,
     before: int = END,
     limit: int = 20,
-) -> list[Row]:
-    page = {"chat": chat, "since": since, "until": until, "before": before, "limit": limit}
-    filters = {"person": find_person(db, person), "search": search, "kind": kind, "state": state}
-    return _named(db, SQL.memories.rows(db, **page, **filters, now=now))
+) -> Row:
+    """The `total` comes with the first page."""
+    span = {"chat": chat, "since": since, "until": until}
+    filters = span | {"person": person, "search": search, "kind": kind, "state": state}
+    rows = SQL.memories.rows(db, **filters, before=before, limit=limit)
+    total = SQL.count_memories.value(db, **filters) if before == END else None
+    return {"rows": named(db, rows), "total": total}
 
 
-def memory(db: Db, memory_id: int) -> dict[str, list[Row]]:
-    """The messages that it was learned from, and its versions."""
-    stored(db, memory_id)
-    return {
-        "evidence": _named(db, sources(db, "memory", memory_id, 50)),
+def memory(db: Db, memory_id: int) -> Row:
+    """With the messages that it was learned from, and its versions."""
+    (row,) = named(db, [stored(db, memory_id)])
+    return row | {
+        "origin": wording.SOURCES.get(row["source"], wording.IMPORTED),
+        "evidence": sources(db, "memory", memory_id),
         "history": SQL.history.rows(db, id=memory_id),
     }
 
 
+def sources(db: Db, item: str, item_id: int) -> list[Row]:
+    return named(db, SQL.sources.rows(db, item=item, id=item_id))
+
+
 def members(
     db: Db, chat: int | None = None, search: str = "", limit: int = 20, offset: int = 0
-) -> list[Row]:
-    return SQL.members.rows(db, chat=chat, search=search, limit=limit, offset=offset)
+) -> Row:
+    rows = SQL.members.rows(db, chat=chat, search=search, limit=limit, offset=offset)
+    return {"rows": rows, "total": rows[0]["total"] if rows else 0}
 
 
-def profile(db: Db, env: Env, chat: int, person: int | None = None) -> list[Row]:
-    """The values learned in one chat, of a person or else of the group."""
-    env.db.look(db, Viewer(chat, alone=True))
-    return [row for rows in profiles.current(db, chat, person).values() for row in rows]
+def place(db: Db, chat: int, person: int | None = None) -> Row:
+    """A chat, with `user`, the platform's id for a member of it."""
+    member = SQL.member.row(db, chat=chat, person=person)
+    if not (found := get_chat(db, chat)) or (person is not None and not member):
+        raise Refusal("这个聊天或这个人已经不在了。", "That chat or member is no longer here.")
+    return found | {"user": member["external_id"] if member else ""}
 
 
-def find_person(db: Db, word: str) -> int | None:
-    return Names(db).find(word) if word else None
+def look_from(db: Db, env: Env, viewer: Viewer) -> bool:
+    """An excluded chat sees nothing, so the page's own sight is kept for it."""
+    chat = place(db, viewer.chat_id or 0)
+    is_served = env.settings.general.serves(chat["platform"], chat["external_id"], chat["name"])
+    if is_served:
+        env.db.look(db, viewer)
+    return is_served
 
 
-def _named(db: Db, rows: list[Row]) -> list[Row]:
+def name_in(db: Db, chat: int, person: int) -> str:
+    """What a chat calls someone, with their number if it has two of that name."""
+    if not (member := SQL.member.row(db, chat=chat, person=person)):
+        return "?"
+    name, number = member["name"], member["external_id"]
+    return f"{name}#{number}" if name and member["has_namesake"] else str(name or number)
+
+
+def named(db: Db, rows: list[Row]) -> list[Row]:
     """With the name that each person goes by in the row's chat."""
     for row in rows:
         for role in ("person", "subject", "speaker"):
             if person := row.get(f"{role}_id"):
-                member = SQL.member.row(db, chat=row["chat_id"], person=person)
-                row[role] = member["name"] or member["external_id"] if member else f"#{person}"
+                row[role] = name_in(db, row["chat_id"], person)
     return rows

@@ -54,8 +54,20 @@ DECISIONS = [
 ]
 
 
-def fill(path, now):
-    """Into a file that is still empty."""
+EPISODES = [
+    (2, "周六走青城后山，早上八点地铁口集合，老周带队", (4, "周六青城后山，八点地铁口见"), (1, "我来，带两根登山杖")),
+    (1, "聊胶片冲洗：阿林推荐玉林路的老店，小波想自己冲", (1, "玉林路那家冲得又快又好"), (2, "我想买套药水自己试试")),
+    (0, "桃子问冬天爬山穿什么，大家建议三层穿法，别穿纯棉", (3, "冬天爬山穿什么呀"), (4, "三层穿法，千万别穿纯棉")),
+]  # fmt: skip
+SHARED = [
+    (4, "青城后山的路线图 https://example.com/route"),
+    (2, "半马的照片 https://example.com/photos"),
+]
+OTHER_GROUPS = ["猫猫病友会", "考研自习室", "周五电影夜", "咖啡续命小组"]
+
+
+def fill(path, now, *, lived_in=False):
+    """Into a file that is still empty. `lived_in` adds episodes, plans, wishes and more groups."""
     with closing(apsw.Connection(str(path))) as db:
         db.set_busy_timeout(10_000)
         db.execute("BEGIN IMMEDIATE")
@@ -68,7 +80,78 @@ def fill(path, now):
         _talk(add, now)
         _learn(add, now)
         db.execute("UPDATE memory SET ended_at = ?, replaced_by = 6 WHERE id = 1", [now - DAY])
+        if lived_in:
+            _live(add, now)
+            _add_groups(add, now)
+            db.execute("UPDATE memory SET vital = 1 WHERE id = 2")
         db.execute("COMMIT")
+
+
+def _day(at):
+    return str(datetime.fromtimestamp(at, ZoneInfo("Asia/Shanghai")).date())
+
+
+def _live(add, now):
+    here = {"chat_id": HIKING}
+
+    def say(who, text, at):
+        return add("message", **here, person_id=who, sent_at=at, text=text, digest="done")
+
+    def learn(text, at, lines, **row):
+        memory = add("memory", **here, text=text, said_at=at, source="digest", **row)
+        for line in lines:
+            add("evidence", item="memory", item_id=memory, message_id=line)
+
+    for back, gist, *lines in EPISODES:
+        at = now - back * DAY - 9000
+        learn(gist, at, [say(who, text, at) for who, text in lines], kind="summary", began_at=at)
+    for who, text in SHARED:
+        say(who, text, now - who * 20_000)
+    for who, text, ahead in [(4, "青城后山徒步，八点地铁口集合", 3), (3, "带年糕去打疫苗", 6)]:
+        at, whose = now - 2 * DAY, {"subject_id": who, "speaker_id": who}
+        learn(text, at, [say(who, text, at)], kind="plan", event_at=now + ahead * DAY, **whose)
+    at = now - 5 * DAY
+    wished = [say(LIN, "以后叫我林队，回答短一点", at)]
+    learn("叫我林队，回答简短一点", at, wished, kind="wish", subject_id=LIN, speaker_id=LIN)
+    add("alias", **here, person_id=LIN, name="林队")
+    for back in range(14):
+        add(
+            "chat_spending",
+            **here,
+            day=_day(now - back * DAY),
+            calls=5,
+            tokens=21_000 + back * 7919 % 19_000,
+        )
+
+
+def _add_groups(add, now):
+    dice = random.Random(3)
+    for number, name in enumerate(OTHER_GROUPS, 3):
+        key = 100 * number
+        chat = add(
+            "chat",
+            platform="qq",
+            kind="group",
+            external_id=key,
+            name=name,
+            session=f"qq:GroupMessage:{key}",
+        )
+        members = dice.sample(range(2, len(NAMES) + 1), 3)
+        for person in members:
+            add("member", chat_id=chat, person_id=person, name=NAMES[person - 1], seen_at=now - DAY)
+        for back in range(14):
+            count = dice.randint(0, 30)
+            add(
+                "chat_spending",
+                chat_id=chat,
+                day=_day(now - back * DAY),
+                calls=1,
+                tokens=count * 300,
+            )
+            for _ in range(count):
+                at = now - back * DAY - dice.randrange(4000, 40_000)
+                said = {"text": dice.choice(TALK.split()), "digest": "done"}
+                add("message", chat_id=chat, person_id=dice.choice(members), sent_at=at, **said)
 
 
 def _talk(add, now):
@@ -92,15 +175,16 @@ def _talk(add, now):
             )
     for back in range(13, -1, -1):
         count = dice.randint(60, 220)
-        for at in sorted(now - back * DAY - dice.randrange(600, 7200) for _ in range(count)):
+        for at in sorted(
+            now - back * DAY - int(dice.triangular(600, 50_000, 9000)) for _ in range(count)
+        ):
             person, text = dice.randint(1, 6), dice.choice(TALK.split())
             chat = GAMES if person > 4 else HIKING
             add("message", chat_id=chat, person_id=person, sent_at=at, text=text, digest="done")
-        day = datetime.fromtimestamp(now - back * DAY, ZoneInfo("Asia/Shanghai")).date()
         for purpose, tokens in (("digest", 310), ("proactive", 60)):
             add(
                 "spending",
-                day=str(day),
+                day=_day(now - back * DAY),
                 purpose=purpose,
                 calls=count // 20,
                 input_tokens=count * tokens,
