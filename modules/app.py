@@ -87,8 +87,14 @@ class App:
             await self._imports.open()
         self.env.db.later(self.parts.resume)
 
+    @property
+    def is_running(self) -> bool:
+        """Not before the start, nor once the file has been refused."""
+        return self._ticker is not None and not self._ticker.done()
+
     def start(self) -> None:
-        self._ticker = asyncio.create_task(self._keep_ticking())
+        if not self.is_running:
+            self._ticker = asyncio.create_task(self._keep_ticking())
 
     async def stop(self) -> None:
         if self._ticker:

@@ -66,6 +66,9 @@ class NoBot:
     def limits(self) -> list[Words]:
         return []
 
+    def personas(self) -> list[str]:
+        return []
+
     def providers(self) -> list[Provider]:
         return []
 

@@ -64,6 +64,9 @@ class Budget:
             self.sizes[name] = used
             self._left -= used + TAG_TOKENS
 
+    def section(self, name: str) -> str:
+        return self._sections.get(name, "")
+
     def text(self, *, preamble: bool = True) -> str:
         sections = [self._sections[name] for name in ORDER if name in self._sections]
         return "\n".join([self._preamble, *sections] if preamble and sections else sections)
@@ -91,7 +94,7 @@ class Composer:
         if IMPRESSION in system_prompt:
             people = self._env.settings.people
             system_prompt = await db.read(viewer, cards.with_roster, caller, system_prompt, people)
-        db.later(self._recall.note, caller.chat_id, recalled, budget.sizes)
+        db.later(self._recall.note, caller.chat_id, recalled, budget.sizes, caller.message_id)
         logger.debug(
             "Chat %d: relevance %.2f, %s", caller.chat_id, recalled.relevance, budget.sizes
         )

@@ -107,6 +107,7 @@ SELECT *, count(*) OVER () AS total FROM (
     SELECT c.id AS chat_id, c.external_id AS chat, c.name AS chat_name, p.learned_at,
            ifnull(p.unlearned, 0) + (SELECT count(*) FROM visible_message m
                                      WHERE m.chat_id = c.id AND m.digest = 'waiting'
+                                       AND m.sent_at > ifnull(p.learned_at, 0)
                                        AND m.digest <> 'done') AS messages -- as its index is declared
     FROM visible_chat c LEFT JOIN style_progress p ON p.chat_id = c.id
 ) WHERE messages ORDER BY messages DESC LIMIT :limit OFFSET :offset;

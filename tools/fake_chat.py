@@ -110,6 +110,9 @@ class FakeHost:
     async def persona(self, session: str) -> Persona:
         return self.current_persona
 
+    def personas(self) -> list[str]:
+        return ["default"]
+
     async def may_speak(self, session: str, group: str) -> bool:
         return group not in self.closed_groups
 

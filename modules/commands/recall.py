@@ -3,7 +3,6 @@
 from ..admin import wording
 from ..core import log
 from ..core.db.queries import Db
-from ..core.language import Words
 from ..core.names import Names
 from ..core.text.quoting import clip
 from ..core.transcript import by_day, message_line
@@ -13,13 +12,6 @@ from .command import Call, Commands
 COMMANDS = Commands()
 SHOWN = 10
 NEAR_MISSES = 3
-REASONS = {
-    "gate": Words("没给（不够相关）：", "Not given (not relevant enough): "),
-    "budget": Words("没给（放不下了）：", "Not given (no room left): "),
-    "repeat": Words("没给（和另一条重复）：", "Not given (another line says the same): "),
-    "held": Words("没给（对话里已经有了）：", "Not given (already in the conversation): "),
-    "raised": Words("没给（刚提过）：", "Not given (brought up lately): "),
-}
 
 
 def _scored(call: Call, found: list[Found]) -> list[str]:
@@ -73,5 +65,6 @@ async def why(call: Call) -> str:
     )
     lines = [head, *_scored(call, found[: call.number(SHOWN, 200)])]
     for one, reason in detail["missed"][:NEAR_MISSES]:
-        lines.append(f"{REASONS[reason].in_language(call.language)}{_scored(call, [one])[0]}")
+        cause, (line,) = wording.MISSES[reason], _scored(call, [one])
+        lines.append(call.say(f"没给（{cause.zh}）：{line}", f"Not given ({cause.en}): {line}"))
     return "\n".join(lines)

@@ -103,6 +103,9 @@ class Host(Protocol):
 
     async def persona(self, session: str) -> Persona: ...
 
+    def personas(self) -> list[str]:
+        """Their ids."""
+
     async def may_speak(self, session: str, group: str) -> bool:
         """Whether the host's switches and whitelist let its model talk in this group."""
 

@@ -59,24 +59,30 @@ class Plugin:
         self.intake = Intake(context, self.app, self.host)
         self.shaping = Shaping(context, self.app, self.host)
         self.toolbox = Toolbox(context, self.host.stand_ins, self._use_tool)
-        self.web = Web(context, self.app.page)
-        logger.setLevel(logging.DEBUG if self.env.settings.general.debug else logging.INFO)
+        self.web = Web(context, self.app.page, after_change=self._go_by_settings)
         self.intake.open()
 
     # Life cycle
 
     async def start(self) -> None:
-        """A refused file fails the load, which the dashboard shows with the reason."""
+        """With a refused file Amber stays loaded, so that the page can say why and restore a backup."""
+        await self._go_by_settings()
+        self.web.start()
+
+    async def _go_by_settings(self) -> None:
+        """At the start, and after each change made on the page."""
+        logger.setLevel(logging.DEBUG if self.env.settings.general.debug else logging.INFO)
+        await self.toolbox.follow(self.env.settings)
+        if self.app.is_running:
+            return
         try:
             await self.app.open()
         except Refusal as refusal:
-            await self.stop()
-            raise RuntimeError(self.env.say(*refusal.words)) from None
+            logger.error(self.env.say(*refusal.words))
+            return
         with suppress(*UNAVAILABLE):
             await self._learn_sessions()
-        await self.toolbox.follow(self.env.settings)
         self.app.start()
-        self.web.start()
 
     async def _learn_sessions(self) -> None:
         adapters = self.host.platforms()

@@ -83,6 +83,10 @@ class AstrBotHost:
         )
         return Persona(name or "default", persona["prompt"] if persona else "")
 
+    def personas(self) -> list[str]:
+        made = (persona["name"] for persona in self._context.persona_manager.personas_v3)
+        return list(dict.fromkeys(["default", *made]))
+
     async def may_speak(self, session: str, group: str) -> bool:
         config = self._context.get_config(session)
         adapter = self.platforms().get(session.partition(":")[0])

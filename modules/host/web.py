@@ -9,13 +9,18 @@ from astrbot.api.web import error_response, file_response, json_response, reques
 
 from ..core.db.database import UNAVAILABLE
 from ..core.language import Refusal, Words, logger
-from ..page import Page, files
+from ..page import WRITES, Page, files, imports
+from ..page.context import unavailable
 from .services import NAME
+
+MARK = "amber: "
 
 
 class Web:
-    def __init__(self, context: Context, page: Page) -> None:
-        self._context, self._page = context, page
+    def __init__(
+        self, context: Context, page: Page, *, after_change: Callable[[], Awaitable[None]]
+    ) -> None:
+        self._context, self._page, self._after_change = context, page, after_change
         self._open = False
 
     def start(self) -> None:
@@ -38,24 +43,27 @@ class Web:
         except Refusal as refusal:
             status, words = 400, refusal.words
         except UNAVAILABLE as error:
-            status = 503
-            words = Words(f"数据库暂时不可用：{error}", f"The database is unavailable: {error}")
+            status, words = 503, unavailable(error)
         except Exception:
             logger.exception("A request from the page failed")
             status = 500
             words = Words("出错了，详情见 AstrBot 日志。", "That failed; see AstrBot's log.")
-        return error_response(words.in_language(language), status_code=status)
+        # The bridge hands the page only a message, so the mark tells Amber's from the browser's own.
+        return error_response(MARK + words.in_language(language), status_code=status)
 
     async def _call(self) -> Any:
         match await request.json():
             case {"name": str(name), "arguments": dict(arguments)}:
-                return _ok(await self._page.call(name, **arguments))
+                result = await self._page.call(name, **arguments)
+                if name in WRITES:
+                    await self._after_change()
+                return _ok(result)
         raise Refusal("请求的格式不对。", "A call takes a name and arguments.")
 
     async def _upload(self) -> Any:
         if not (file := (await request.files()).get("file")):
             raise Refusal("没有收到文件。", "No file was sent.")
-        return _ok(await files.receive(self._page.env, file.filename or "", file.read))
+        return _ok(await imports.receive(self._page.env, file.filename or "", file.read))
 
     async def _download(self) -> Any:
         if not (path := files.downloads(self._page.env).get(request.query.get("name"))):

@@ -13,7 +13,7 @@ from .report import Report
 
 SHOWN = 5
 LINE_CHARACTERS = 60
-_CHAT_STATES = {
+CHAT_STATES = {
     "known": Words("并入已有的记录", "joins what Amber has"),
     "new": Words("新建，琥珀还没见过它", "new to Amber"),
     "closed": Words("未启用或本人已退出，不会导入", "excluded or opted out, so it stays out"),
@@ -24,7 +24,7 @@ _SPEAKER_STATES = {
     "stand_in": Words("没有 ID，不会算到任何成员名下", "Without an id, and tied to no member"),
 }
 _NAMES_THE_BOT = ("astrbot", "qq", "sillytavern", "personaflow", "style_learner", "livingmemory")
-_NOUNS = {
+NOUNS = {
     "line": Words("消息", "messages"),
     "message": Words("消息", "messages"),
     "chat": Words("聊天", "chats"),
@@ -48,7 +48,7 @@ _NOUNS = {
 def describe(env: Env, report: Report) -> str:
     say = env.say
     counts = [
-        f"{say(*noun)} {report.found[kind]}" for kind, noun in _NOUNS.items() if report.found[kind]
+        f"{say(*noun)} {report.found[kind]}" for kind, noun in NOUNS.items() if report.found[kind]
     ]
     contents = say("，", ", ").join(counts) or say("没有可导入的内容", "nothing to import")
     lines = [f"{TITLES[report.format]}{say('：', ': ')}{contents}"]
@@ -81,11 +81,11 @@ def _setting(value: object) -> str:
 
 
 def _chat(env: Env, row: Row) -> str:
-    say, noun = env.say, env.say(*_NOUNS[row["kind"]])
+    say, noun = env.say, env.say(*NOUNS[row["kind"]])
     if row["kind"] == "unplaced":
         return f"· {noun} ({row['count']})"
     name = quote_name(row["name"]) and say("「{}」", ' "{}"').format(quote_name(row["name"]))
-    state = say(*_CHAT_STATES[row["state"]])
+    state = say(*CHAT_STATES[row["state"]])
     if env.host.platforms() and row["platform"] not in env.host.platforms():
         state += say(
             "；AstrBot 没有这个平台，可以用 --platform 换成现有的",

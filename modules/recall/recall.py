@@ -114,7 +114,9 @@ class Recall:
             raised=reply.raised,
         )
 
-    def note(self, db: Db, chat_id: int, recalled: Recalled, sizes: dict[str, int]) -> None:
+    def note(
+        self, db: Db, chat_id: int, recalled: Recalled, sizes: dict[str, int], question: int | None
+    ) -> None:
         """Record what a reply was given. A note that only filled the lane does not count as used."""
         now = self._env.clock.now()
         if recalled.raised:
@@ -123,6 +125,7 @@ class Recall:
         detail = {
             "relevance": recalled.relevance,
             "sizes": sizes,
+            "question": question,
             "given": [(one.item, one.id, round(one.score, 2)) for one in recalled.found],
             "missed": [one._replace(score=round(one.score, 2)) for one in recalled.missed],
         }

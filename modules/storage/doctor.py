@@ -14,6 +14,7 @@ from ..core.db.database import UNAVAILABLE
 from ..core.db.queries import Db, Queries, Row
 from ..core.env import Env
 from ..core.language import Refusal
+from ..core.settings import all_options
 from . import alerts, deletion, snapshots
 
 SQL = Queries("doctor")
@@ -129,9 +130,13 @@ def chosen_providers(env: Env) -> dict[str, tuple[str, str]]:
 def _check_providers(env: Env) -> Iterator[Finding]:
     offered = {(provider.kind, provider.id) for provider in env.host.providers()}
     chosen = chosen_providers(env)
-    unknown = ", ".join(f"{path} = {one[1]}" for path, one in chosen.items() if one not in offered)
+    unknown = {path: one[1] for path, one in chosen.items() if one not in offered}
     if unknown:
-        yield Finding(False, f"找不到设置里的模型：{unknown}", f"No such provider: {unknown}")
+        zh = "、".join(
+            f"{name}（{all_options()[path].title.zh}）" for path, name in unknown.items()
+        )
+        en = ", ".join(f"{path} = {name}" for path, name in unknown.items())
+        yield Finding(False, f"找不到设置里的模型：{zh}", f"No such provider: {en}")
     elif all(kind != "chat" for kind, _ in offered):
         yield Finding(False, "还没有对话模型，无法学习", "There is no chat provider to learn with")
     else:

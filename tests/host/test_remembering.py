@@ -136,5 +136,5 @@ def test_a_newer_file_is_refused_untouched_and_the_bot_still_answers(host):
         assert host.database.read_bytes() == before
     finally:
         host.sql(f"PRAGMA user_version = {version}")
-        host.post("/api/plugin/reload-failed", dir_name=PLUGIN)
+        host.post("/api/plugin/reload", name=PLUGIN)
         host.reset()  # the refusal's traceback was meant

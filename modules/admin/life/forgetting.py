@@ -55,6 +55,17 @@ def forget_memories(db: Db, env: Env, ids: list[int], asker: Asker = PAGE) -> Fo
     return _carry_out(db, env, spread)
 
 
+def forget_line(db: Db, env: Env, message_id: int) -> Forgotten:
+    """For the page: one line, what was learned from it, and whatever repeats them."""
+    if not (lines := SQL.visible_lines.rows(db, ids=[message_id])):
+        raise Refusal("这条消息已经不在了，或已经忘掉了。", "That message is gone, or forgotten.")
+    spread = Spread(db, env, PAGE)
+    spread.take_lines([message_id])
+    statements = _take_lessons(db, spread, lines[0], [])
+    spread.follow([*map(Statement.of, spread.memories.values()), *statements])
+    return _carry_out(db, env, spread)
+
+
 def forget_words(
     db: Db, env: Env, caller: Caller, words: str, *, confirmed: bool = True
 ) -> Forgotten:
