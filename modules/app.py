@@ -1,8 +1,8 @@
 """Builds the parts, and takes one message through them: logged, answered, perhaps withdrawn."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from . import tools
@@ -27,7 +27,7 @@ from .memory.images import Images
 from .page import Page
 from .proactive.report import DailyReport
 from .proactive.speaker import Speaker
-from .prompt import Composer
+from .prompt import Composer, Hints
 from .recall import index
 from .recall.recall import Recall
 from .recall.recap.turns import Turns
@@ -35,7 +35,7 @@ from .storage import erasure, restoring, upkeep
 from .style.learning import Learning
 from .style.review import Review
 
-TICK_SECONDS = 0.25
+TICK_SECONDS = 0.5
 REPLY_WAIT_SECONDS = 5  # for the database thread; after that a reply goes without memory
 
 
@@ -69,7 +69,6 @@ class App:
         self.images = Images(env)
         self.page = Page(self.parts)
         self._ticker: asyncio.Task[None] | None = None
-        self._hurry = asyncio.Event()
         env.db.on_kept("line", self._log_line)
         env.db.on_kept("reply", self._log_reply)
         env.db.on_kept("retraction", self._retract)
@@ -110,10 +109,6 @@ class App:
     def observe(self, message: Incoming) -> None:
         if message.text:
             self.env.db.keep("line", message=message.to_keep())
-        if message.to_bot:
-            # One commit, made while the host builds its request, leaves the reply none to wait for.
-            self.env.db.later(self._index_some)
-            self._hurry.set()
 
     def _log_line(self, db: Db, message: Kept) -> None:
         self._tell(db, log.add(db, Incoming.from_kept(message)))
@@ -130,28 +125,36 @@ class App:
 
     async def caller(self, message: Incoming) -> Caller:
         """Place a message, once everything before it can be recalled."""
-        await self.env.db.flush()
+        await self.env.db.flush(then=self._index_along)
         return await self.env.db.read(None, log.place, message)
 
     async def prepare(self, message: Incoming, system_prompt: str, held: Sequence[str]) -> Prepared:
         """`held` is the text of the history and context that the request carries already."""
         self.parts.speaker.floor.answering(message)
-        async with self._for_reply():
-            caller = await self.caller(message)
-            offered = {t.name for t in tools.ALL if await tools.is_offered(self.parts, caller, t)}
-        async with asyncio.timeout(REPLY_WAIT_SECONDS + self.parts.composer.longest_wait):
-            hints = await self.parts.composer.hints(caller)
-        async with self._for_reply():
-            block, system_prompt = await self.parts.composer.for_reply(
-                caller, hints, system_prompt, held
-            )
-        return Prepared(block, system_prompt, offered)
+        composer, hints = self.parts.composer, Hints()
+        if composer.takes_hints:
+            caller = await self._for_reply(lambda db: log.place(db, message))
+            async with asyncio.timeout(REPLY_WAIT_SECONDS + composer.longest_wait):
+                hints = await composer.hints(caller)
 
-    @asynccontextmanager
-    async def _for_reply(self) -> AsyncIterator[None]:
+        def compose(db: Db) -> Prepared:
+            caller = log.place(db, message)
+            offered = {t.name for t in tools.ALL if tools.is_offered(db, self.parts, caller, t)}
+            self.env.db.look(db, caller.viewer)
+            return Prepared(*composer.for_reply(db, caller, hints, system_prompt, held), offered)
+
+        return await self._for_reply(compose)
+
+    async def _for_reply[T](self, work: Callable[[Db], T]) -> T:
+        """One trip to the database thread, which sees every message so far and waits for no commit."""
+
+        def indexed_first(db: Db) -> T:
+            self._index_along(db)
+            return work(db)
+
         with self.env.db.urgently():
             async with asyncio.timeout(REPLY_WAIT_SECONDS):
-                yield
+                return await self.env.db.read_ahead(indexed_first)
 
     # The answer is sent
 
@@ -207,7 +210,7 @@ class App:
 
     async def catch_up(self) -> None:
         """Commit and index everything that is new."""
-        while await self.env.db.flush() and await self._index():
+        while await self.env.db.flush(then=self._index_along) and await self._index():
             pass
 
     async def tick(self) -> list[asyncio.Task[None]]:
@@ -232,9 +235,7 @@ class App:
             except Exception:
                 logger.exception("Background work failed")
                 await asyncio.sleep(10)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._hurry.wait(), TICK_SECONDS)
-            self._hurry.clear()
+            await asyncio.sleep(TICK_SECONDS)
 
     async def _index(self) -> bool:
         """Index one batch; True if there may be more."""
@@ -249,6 +250,11 @@ class App:
             return await self.env.db.run(sync)
         except UNAVAILABLE:
             return False
+
+    def _index_along(self, db: Db) -> None:
+        """In the transaction of some other work, which a fault here must not undo."""
+        if index.SQL.has_dirty.value(db):
+            attempt(db, self._index_some)
 
     def _index_some(self, db: Db) -> bool:
         self.parts.recall.vectors.wake(db)

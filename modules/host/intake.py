@@ -1,7 +1,6 @@
 """Taking in every message ahead of the host's rate limit, under the host's other rules."""
 
 import asyncio
-import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -17,12 +16,12 @@ from ..core import chats
 from ..core.language import logger
 from ..core.ports import Incoming
 from . import events, pipeline, platforms, safety
-from .services import AstrBotHost, is_switched_on, is_whitelisted
+from .services import AstrBotHost, is_whitelisted
+from .sessions import Sessions
 
 ARRIVAL = "amber_arrival"
 BACKLOG = "amber_backlog"  # an attribute of the host's context, which outlives a reload
 LONGEST_BACKLOG = 2000
-SESSION_SECONDS = 1  # a burst of chatter shares one look at its session's switches and persona
 
 
 def _future() -> asyncio.Future[None]:
@@ -69,7 +68,7 @@ class Intake:
         self._context, self._app, self._host = context, app, host
         self._order = asyncio.Lock()
         self._tasks: set[asyncio.Task[Incoming | None]] = set()
-        self._sessions: dict[str, tuple[float, str | None]] = {}
+        self._sessions = Sessions(context, host)
         self._closed = _future()
 
     def open(self) -> None:
@@ -105,9 +104,10 @@ class Intake:
 
     async def served(self, message: Incoming) -> Incoming | None:
         """The message with its persona, if Amber's lists and its session's switches let it in."""
-        if self._app.parts.chat_lists.admits(message) and (persona := await self._persona(message)):
-            return replace(message, persona=persona)
-        return None
+        if not self._app.parts.chat_lists.admits(message):
+            return None
+        persona = await self._sessions.persona(message.session)
+        return replace(message, persona=persona) if persona else None
 
     def _take(self, arrival: Arrival) -> None:
         event = arrival.event
@@ -175,8 +175,6 @@ class Intake:
             await self._drop_replaced_turn(message)
         if logged:
             self._app.observe(message)
-        else:
-            self._sessions.pop(message.session, None)  # a command may change its persona or switch
         return message
 
     async def _drop_replaced_turn(self, message: Incoming) -> None:
@@ -186,15 +184,6 @@ class Intake:
         turns = {getattr(one, "llm_checkpoint_id", None) for one in shown}
         if turn in turns:
             self._app.retract_replaced(message, f"{page}/", [f"{page}/{one}" for one in turns])
-
-    async def _persona(self, message: Incoming) -> str | None:
-        """None if the session is switched off."""
-        now, session = time.monotonic(), message.session
-        self._sessions = {key: seen for key, seen in self._sessions.items() if seen[0] > now}
-        if message.to_bot or session not in self._sessions:
-            persona = await self._host.persona(session) if await is_switched_on(session) else None
-            self._sessions[session] = now + SESSION_SECONDS, persona.id if persona else None
-        return self._sessions[session][1]
 
     def _is_allowed(self, event: AstrMessageEvent, message: Incoming, config: Any) -> bool:
         rules = config["platform_settings"]

@@ -27,9 +27,9 @@ CHINESE = {name: signs.split()[0] for name, signs in _SIGNS.items()} | {NEUTRAL:
 # Sadness and fear are better met than mirrored.
 ANSWERED_BY = {"sad": "encouraging", "afraid": "encouraging", "smug": "surprised"}
 BARBED = {"mocking", "angry", "disdainful"}
-_SPACED = {
-    name: [spaced(sign) for sign in (name, *signs.split())] for name, signs in _SIGNS.items()
-}
+_SPACED = [
+    (name, spaced(sign)) for name, signs in _SIGNS.items() for sign in (name, *signs.split())
+]
 
 
 def named(word: str) -> str | None:
@@ -41,11 +41,8 @@ def felt_in(text: str) -> str | None:
     """The emotion with the most signs in a text, leaving out those that follow 不 or "not"."""
     text = spaced(text)
 
-    def hits(name: str) -> int:
-        return sum(
-            text.count(sign) - text.count(f" 不{sign}") - text.count(f" not{sign}")
-            for sign in _SPACED[name]
-        )
-
-    best = max(_SIGNS, key=hits)
-    return best if hits(best) > 0 else None
+    hits = dict.fromkeys(_SIGNS, 0)
+    for name, sign in [pair for pair in _SPACED if pair[1] in text]:
+        hits[name] += text.count(sign) - text.count(f" 不{sign}") - text.count(f" not{sign}")
+    best = max(hits, key=lambda name: hits[name])
+    return best if hits[best] > 0 else None

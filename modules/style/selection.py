@@ -84,9 +84,13 @@ def usable(db: Db, env: Env, chat_id: int) -> list[Row]:
     return [row | {"kind": EXPRESSION} for row in _unvetoed(db, chat_id, rows)]
 
 
+def asks_a_model(env: Env) -> bool:
+    return env.settings.style.selection == "classic"
+
+
 async def pick(env: Env, caller: Caller) -> list[int] | None:
     """In classic mode, the ids that a model chooses. None leaves the choice to local ranking."""
-    if env.settings.style.selection != "classic":
+    if not asks_a_model(env):
         return None
     models = env.settings.style_prompts
     try:

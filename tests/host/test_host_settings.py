@@ -137,3 +137,15 @@ def test_history_is_limited_or_taken_over_when_the_admin_asks(host):
     host.ask(ADMIN, "接着说", None)
     assert roles() == ["user"]
     assert "第4轮" in host.model.last_reply_request.texts[-1]
+
+
+def test_a_switch_takes_effect_at_once_in_a_session_already_heard(host):
+    for text, disabled in (("开着的时候", []), ("关着的时候", [PLUGIN]), ("又开了", [])):
+        set_rule(
+            host, "qq:GroupMessage:1_200", "session_plugin_config", {"disabled_plugins": disabled}
+        )
+        host.ask(1, text, 200)
+
+    wait_for(lambda: is_logged(host, "又开了"))
+    assert is_logged(host, "开着的时候")
+    assert not is_logged(host, "关着的时候")

@@ -30,9 +30,9 @@ SELECT id, chat_id, substr(text, 1, 40), person_id, person_id, sent_at, 'digest'
 FROM message WHERE id % 20 = 0;
 INSERT INTO evidence (item, item_id, message_id) SELECT 'memory', id, id FROM memory;
 INSERT INTO node (id, chat_id, label, name, person_id) SELECT person_id, chat_id, 'Person', name, person_id FROM member;
-INSERT INTO node (id, chat_id, label, name) SELECT id + 1000, chat_id, 'Topic', substr(text, 1, 4) FROM memory;
+INSERT INTO node (id, chat_id, label, name) SELECT id + 10000, chat_id, 'Topic', substr(text, 1, 4) FROM memory;
 INSERT INTO edge (chat_id, source_id, target_id, relation, speaker_id, memory_id, said_at)
-SELECT chat_id, subject_id, id + 1000, '喜欢', speaker_id, id, said_at FROM memory;
+SELECT chat_id, subject_id, id + 10000, '喜欢', speaker_id, id, said_at FROM memory;
 INSERT INTO profile (chat_id, person_id, field, value, said_at, ended_at)
 SELECT chat_id, subject_id, 'interests', substr(text, 1, 6), said_at, nullif(id % 3000 > 0, 0) * said_at
 FROM memory WHERE id % 100 = 0;

@@ -5,9 +5,10 @@ import json
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 from typing import Concatenate, NamedTuple
 
@@ -97,6 +98,39 @@ class Database:
 
         return await self.run_patiently(write)
 
+    async def read_ahead[T](self, work: Callable[[Db], T]) -> T:
+        """Run `work` after the queued writes, in their transaction, and return before it commits.
+
+        `work` sets its own viewer. If the file cannot be written, it runs without those writes.
+        """
+        if self._left_over or len(self._buffer) > WRITES_PER_COMMIT:
+            await self.flush()
+        answer: Future[T] = Future()
+
+        def give(db: Db) -> None:
+            if not answer.done():
+                self.look(db, None)
+                result = work(db)
+                with suppress(InvalidStateError):  # the caller has stopped waiting
+                    answer.set_result(result)
+
+        def run(db: Db) -> None:
+            if not self._left_over:
+                with suppress(*UNAVAILABLE):
+                    self._commit_some(db, then=give)
+            if not answer.done():
+                with db:
+                    give(db)
+
+        def fail(trip: Future[None]) -> None:
+            """A commit that fails after the answer leaves its writes queued, for `flush` to meet."""
+            if error := trip.exception():
+                with suppress(InvalidStateError):
+                    answer.set_exception(error)
+
+        self._thread.submit(self._connection.run, run).add_done_callback(fail)
+        return await asyncio.wrap_future(answer)
+
     async def copy_to(self, part: Path) -> None:
         """Copy the file a few pages at a time. SQLite carries writes made meanwhile into the copy."""
         await self.flush()
@@ -134,13 +168,16 @@ class Database:
             )
         self.dropped += 1
 
-    async def flush(self) -> bool:
-        """Commit the queued writes. While the file is unavailable they stay queued."""
+    async def flush(self, then: Callable[[Db], object] | None = None) -> bool:
+        """Commit the queued writes. While the file is unavailable they stay queued.
+
+        `then` runs after them in each transaction, and so shares its commit.
+        """
         try:
             while self._left_over:
                 await self.run(self._land_some)
             for _ in range(0, len(self._buffer), WRITES_PER_COMMIT):
-                await self.run(self._commit_some)
+                await self.run(partial(self._commit_some, then=then))
         except UNAVAILABLE:
             return False
         return True
@@ -199,12 +236,14 @@ class Database:
                 await asyncio.sleep(0.1)
         return await self.run(work)
 
-    def _commit_some(self, db: Db) -> None:
+    def _commit_some(self, db: Db, then: Callable[[Db], object] | None) -> None:
         count = min(len(self._buffer), WRITES_PER_COMMIT)
         with datafile.transaction(db):
             for number in range(count):
                 self.look(db, None)
                 attempt(db, self._buffer[number].work)
+            if then:
+                then(db)
         for _ in range(count):
             self._buffer.popleft()
 

@@ -18,7 +18,7 @@ APPLICATION_ID = int.from_bytes(b"Ambr")
 MIGRATIONS = ROOT / "queries" / "migrations"
 # Checking a larger file would hold up each start. Damage there is dealt with once it is met.
 CHECKED_BYTES = 32 << 20
-STATEMENTS = 128  # kept compiled
+STATEMENTS = 400  # kept compiled: a reply, its logging and the jobs between two replies
 LOCK_WAIT_MS = (
     50  # short, since one thread serves everyone: callers wait and retry without holding it
 )

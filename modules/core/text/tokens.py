@@ -15,6 +15,7 @@ SPLIT_PATTERN = (
     r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+"
     r"|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
 )
+MOST_PER_CHARACTER = 4  # a token for each of its bytes
 SLICE = 2000  # tiktoken panics on very long runs of one kind of character
 
 
@@ -46,6 +47,8 @@ def unusualness(word: str) -> float:
 
 
 def clip_tokens(text: str, tokens: int) -> str:
+    if len(text) * MOST_PER_CHARACTER <= tokens:
+        return text
     text = clip(text, max(tokens, 1) * 8)
     while (count := count_tokens(text)) > tokens and len(text) > 1:
         text = clip(text, max(1, len(text) * tokens // count))
