@@ -82,19 +82,24 @@ class Composer:
         settings = self._env.settings
         return max(settings.recall.embedding_timeout, settings.style_prompts.selection_seconds)
 
+    @property
+    def takes_hints(self) -> bool:
+        return self._recall.vectors.enabled or selection.asks_a_model(self._env)
+
     async def hints(self, caller: Caller) -> Hints:
         return Hints(*await asyncio.gather(self._embed(caller), selection.pick(self._env, caller)))
 
-    async def for_reply(
-        self, caller: Caller, hints: Hints, system_prompt: str, held: Sequence[str]
+    def for_reply(
+        self, db: Db, caller: Caller, hints: Hints, system_prompt: str, held: Sequence[str]
     ) -> tuple[str, str]:
         """The block, and the system prompt with {Impression} filled in."""
-        db, viewer = self._env.db, caller.viewer
-        budget, recalled = await db.read(viewer, self._compose, caller, hints, Held(held))
+        budget, recalled = self._compose(db, caller, hints, Held(held))
         if IMPRESSION in system_prompt:
             people = self._env.settings.people
-            system_prompt = await db.read(viewer, cards.with_roster, caller, system_prompt, people)
-        db.later(self._recall.note, caller.chat_id, recalled, budget.sizes, caller.message_id)
+            system_prompt = cards.with_roster(db, caller, system_prompt, people)
+        self._env.db.later(
+            self._recall.note, caller.chat_id, recalled, budget.sizes, caller.message_id
+        )
         logger.debug(
             "Chat %d: relevance %.2f, %s", caller.chat_id, recalled.relevance, budget.sizes
         )

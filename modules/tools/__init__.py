@@ -2,6 +2,7 @@
 
 from ..admin.parts import Parts
 from ..core.chats import Caller
+from ..core.db.queries import Db
 from ..core.language import Refusal
 from ..core.models.answers import Json
 from ..core.text.quoting import storable
@@ -19,14 +20,12 @@ ALL: list[Tool] = [
 ]
 
 
-async def is_offered(parts: Parts, caller: Caller, tool: Tool) -> bool:
-    return tool.enabled(parts.env.settings) and (
-        not tool.offered or await tool.offered(parts, caller)
-    )
+def is_offered(db: Db, parts: Parts, caller: Caller, tool: Tool) -> bool:
+    return tool.enabled(parts.env.settings) and tool.offered(db, caller)
 
 
 async def run(parts: Parts, caller: Caller, tool: Tool, arguments: Json) -> str:
-    if not await is_offered(parts, caller, tool):
+    if not await parts.env.db.read(None, is_offered, parts, caller, tool):
         return f"{tool.name} is not available in this chat."
     arguments = {key: storable(v) if isinstance(v, str) else v for key, v in arguments.items()}
     if missing := [name for name in tool.required if arguments.get(name) in (None, "", [])]:

@@ -63,8 +63,8 @@ def _allowed(settings: Settings) -> bool:
     return settings.proactive.enabled
 
 
-async def _switched_on(parts: Parts, caller: Caller) -> bool:
-    return bool((await parts.env.db.read(None, state.load, caller.chat_id)).enabled)
+def _switched_on(db: Db, caller: Caller) -> bool:
+    return bool(state.load(db, caller.chat_id).enabled)
 
 
 async def set_check_ins(parts: Parts, caller: Caller, arguments: Json) -> str:
@@ -79,7 +79,7 @@ async def set_check_ins(parts: Parts, caller: Caller, arguments: Json) -> str:
     return "After each dated plan that they tell you of, you will ask once how it went."
 
 
-async def _in_private(parts: Parts, caller: Caller) -> bool:
+def _in_private(db: Db, caller: Caller) -> bool:
     return not caller.message.group
 
 

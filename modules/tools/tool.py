@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..admin.parts import Parts
 from ..core.chats import Caller
+from ..core.db.queries import Db
 from ..core.models.answers import Json
 from ..core.settings import Settings
 
@@ -20,7 +21,7 @@ class Tool:
     run: Callable[[Parts, Caller, Json], Awaitable[str]]
     # Both keep their answer from turn to turn, or the prompt cache would be lost.
     enabled: Callable[[Settings], bool] = lambda settings: True
-    offered: Callable[[Parts, Caller], Awaitable[bool]] | None = None
+    offered: Callable[[Db, Caller], bool] = lambda db, caller: True
 
     @property
     def parameters(self) -> Json:

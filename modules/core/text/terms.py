@@ -2,6 +2,7 @@
 
 import threading
 import unicodedata
+from array import array
 from functools import lru_cache
 from operator import add
 from pathlib import Path
@@ -34,7 +35,8 @@ WORDLISTS = Path(__file__).with_name("wordlists")
 
 def translation(changes: dict[int, str]) -> str:
     """A table for str.translate, which is several times slower with a dict."""
-    return "".join(map(chr, range(max(changes) + 1))).translate(changes)
+    codes = array("I", range(max(changes) + 1))  # a string for each would take megabytes
+    return codes.tobytes().decode("utf-32", "surrogatepass").translate(changes)
 
 
 _SIMPLIFIED = translation(
