@@ -46,37 +46,31 @@ ORDER BY sent_at DESC, id DESC LIMIT :limit;
 
 -- name: matching
 -- Unscoped: the index only proposes keys.
--- In the order of logging, which is the index's.
-SELECT m.* FROM sight s CROSS JOIN json_each((SELECT json_group_array(item_id) FROM (
-    SELECT e.item_id FROM entry_terms t CROSS JOIN visible_entry e ON e.key = t.rowid
-    WHERE entry_terms MATCH :match AND t.rowid BETWEEN s.chat_id << 33 AND (s.chat_id << 33) + 0xFFFFFFFF
-      AND e.item_id < :before AND e.said_at BETWEEN :since AND :until
-      AND EXISTS (SELECT 1 FROM visible_message WHERE id = e.item_id)
-    ORDER BY t.rowid DESC LIMIT :limit
-))) newest CROSS JOIN visible_message m ON m.id = newest.value
-WHERE s.area = 'memory' AND s.chat_id = ifnull(:chat, s.chat_id)
-ORDER BY m.id DESC LIMIT :limit;
+-- In the order of logging, which is the index's. Only the rows that are shown have their text read.
+SELECT m.* FROM (
+    SELECT newest.value AS id FROM sight s CROSS JOIN json_each((SELECT json_group_array(item_id) FROM (
+        SELECT e.item_id FROM entry_terms t CROSS JOIN visible_entry e ON e.key = t.rowid
+        WHERE entry_terms MATCH :match AND t.rowid BETWEEN s.chat_id << 33 AND (s.chat_id << 33) + 0xFFFFFFFF
+          AND e.item_id < :before AND e.said_at BETWEEN :since AND :until
+          AND EXISTS (SELECT 1 FROM visible_message WHERE id = e.item_id)
+        ORDER BY t.rowid DESC LIMIT :limit
+    ))) newest
+    WHERE s.area = 'memory' AND s.chat_id = ifnull(:chat, s.chat_id) ORDER BY 1 DESC LIMIT :limit
+) shown CROSS JOIN visible_message m ON m.id = shown.id ORDER BY m.id DESC;
 
 -- name: memories
--- Searched as plain text, since archived ones are not in the index.
+-- Searched as plain text, since archived ones are not in the index. `total` counts this page and those after it.
 -- Withheld: the page shows what was forgotten, so that it can be restored.
-SELECT m.* FROM sight s CROSS JOIN json_each((SELECT json_group_array(id) FROM (
-    SELECT id FROM stored_memory
-    WHERE chat_id = s.chat_id AND said_at BETWEEN :since AND :until AND (said_at < :until OR id < :before)
-      AND (:person IS NULL OR +subject_id = :person) AND :kind IN ('', kind)
-      AND :state IN ('', state)
-      AND instr(lower(text || ' ' || keywords), lower(:search))
-    ORDER BY said_at DESC, id DESC LIMIT :limit
-))) newest CROSS JOIN stored_memory m ON m.id = newest.value
-WHERE s.area = 'memory' AND s.chat_id = ifnull(:chat, s.chat_id)
-ORDER BY m.said_at DESC, m.id DESC LIMIT :limit;
-
--- name: count_memories
--- Withheld: as `memories`.
-SELECT count(*) FROM sight s CROSS JOIN stored_memory m ON m.chat_id = s.chat_id
-WHERE s.area = 'memory' AND s.chat_id = ifnull(:chat, s.chat_id) AND m.said_at BETWEEN :since AND :until
-  AND (:person IS NULL OR +m.subject_id = :person) AND :kind IN ('', m.kind) AND :state IN ('', m.state)
-  AND (:search = '' OR instr(lower(m.text || ' ' || m.keywords), lower(:search)));
+-- Unscoped: the search reads the stored text, since masking every row is slow. What is shown is masked.
+SELECT m.*, shown.total FROM (
+    SELECT m.id, count(*) OVER () AS total
+    FROM sight s CROSS JOIN stored_memory m ON m.chat_id = s.chat_id CROSS JOIN memory raw ON raw.id = m.id
+    WHERE s.area = 'memory' AND s.chat_id BETWEEN ifnull(:chat, 0) AND ifnull(:chat, 1 << 62)
+      AND m.said_at BETWEEN :since AND :until AND (m.said_at < :until OR m.id < :before)
+      AND (:person IS NULL OR +m.subject_id = :person) AND :kind IN ('', m.kind) AND :state IN ('', m.state)
+      AND instr(lower(raw.text || ' ' || raw.keywords), lower(:search))
+    ORDER BY m.said_at DESC, m.id DESC LIMIT :limit
+) shown CROSS JOIN stored_memory m ON m.id = shown.id ORDER BY m.said_at DESC, m.id DESC;
 
 -- name: sources
 -- Withheld: the page shows what a forgotten or corrected memory rested on.

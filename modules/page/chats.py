@@ -10,6 +10,7 @@ from ..core.clock import MINUTE
 from ..core.db.queries import Db, Row
 from ..core.env import Env
 from ..core.language import Refusal, Words
+from ..core.models.gateway import OverBudget
 from ..core.ports import INDEFINITELY
 from ..core.settings.general import General, chats_in
 from ..core.visibility import OWNER, Viewer
@@ -193,7 +194,7 @@ async def _blocked(env: Env, chat: Row, group: state.State) -> list[Row]:
     blocked = []
     is_reporting = chat["report_hour"] is not None
     barred = await _barred(env, chat) if group.enabled or is_reporting else None
-    if group.enabled and (cause := barred or _silenced(env, group)):
+    if group.enabled and (cause := barred or _silenced(env, group) or await _over_budget(env)):
         blocked.append({"switch": "speaking", "why": cause[0], "until": cause[1]})
     if is_reporting and barred:
         blocked.append({"switch": "report", "why": barred[0], "until": barred[1]})
@@ -211,6 +212,14 @@ async def _barred(env: Env, chat: Row) -> tuple[Words, int | None] | None:
     if not await env.host.may_speak(chat["session"], chat["external_id"]):
         return HOST_OFF, None
     return None if await env.host.can_send(chat["session"]) else (CANNOT_SEND, None)
+
+
+async def _over_budget(env: Env) -> tuple[Words, int] | None:
+    try:
+        await env.models.check_budget(tokens=1)
+    except OverBudget:
+        return proactive.REASONS["over_budget"], env.clock.midnight(1)
+    return None
 
 
 def _silenced(env: Env, group: state.State) -> tuple[Words, int | None] | None:

@@ -90,8 +90,13 @@ async def offers(env: Env) -> Row:
 
 
 async def progress(env: Env) -> list[Row]:
-    """Newest first."""
-    return list(reversed(await runs.runs(env)))[:SHOWN_ROWS]
+    """Newest first. A result is stored as it was told to a chat, with advice on commands."""
+    latest = list(reversed(await runs.runs(env)))[:SHOWN_ROWS]
+    for run in latest:
+        run["result"] = "\n".join(
+            line for line in run["result"].splitlines() if "/mem " not in line
+        )
+    return latest
 
 
 async def preview(env: Env, source: str, options: dict[str, str]) -> Row:

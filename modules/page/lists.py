@@ -52,7 +52,7 @@ def memories(
     span = {"chat": chat, "since": since, "until": until}
     filters = span | {"person": person, "search": search, "kind": kind, "state": state}
     rows = SQL.memories.rows(db, **filters, before=before, limit=limit)
-    total = SQL.count_memories.value(db, **filters) if before == END else None
+    total = (rows[0]["total"] if rows else 0) if before == END else None
     return {"rows": named(db, rows), "total": total}
 
 

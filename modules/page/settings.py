@@ -22,7 +22,7 @@ CHOICES = {
     "en": Words("英文", "English"),
     "local": Words("本地挑", "Locally"),
     "random": Words("随机挑", "At random"),
-    "classic": Words("让模型挑", "By a model"),
+    "classic": Words("让模型挑（classic）", "By a model (classic)"),
     "append": Words("只附上", "Attached"),
     "both": Words("附上并给工具", "Attached, with tools"),
     "auto": Words("自动", "Automatic"),
@@ -43,6 +43,10 @@ PICKED = {
     "recall.embedding_provider": Words(
         "可不选。选了以后，换个说法也能想起来；聊天内容会发给这个提供商。",
         "Optional. With one, other wordings are recalled too; chat text goes to that provider.",
+    ),
+    "proactive.enabled": Words(
+        "总开关。每个群还要在“聊天”里单独打开。",
+        "The main switch. Each group has its own under Chats.",
     ),
     "people.personas": Words("不选表示全部。", "None: every persona."),
     "sharing.memory": _POOLS,
@@ -93,8 +97,8 @@ async def _loss(env: Env, path: str, wanted: int) -> Words | None:
         if count := await env.db.read(None, SQL.older_messages.value, before=before):
             day = env.clock.day(before)
             return Words(
-                f"{day} 之前的 {count:,} 条消息会在一小时后永久删除。从中学到的记忆仍然保留。",
-                f"In an hour, {count:,} messages from before {day} are deleted for good. "
+                f"{day} 之前的 {count:,} 条消息会在一小时内永久删除。从中学到的记忆仍然保留。",
+                f"Within an hour, {count:,} messages from before {day} are deleted for good. "
                 "What was learned from them stays.",
             )
     if path == "data.daily_snapshots" and 0 < wanted < data.daily_snapshots:

@@ -1,5 +1,5 @@
 // The frame around the views, in the dashboard's language.
-import { bridge, call, known, labels, t } from "./lib/api.js";
+import { bridge, call, chatOf, known, labels, t } from "./lib/api.js";
 import { button, failure, fill, h, icon, notice, row } from "./lib/dom.js";
 import { go, place, start } from "./lib/place.js";
 import { chat } from "./views/chat.js";
@@ -35,8 +35,17 @@ let latest = 0;
 function drawBar() {
   const current = UNDER[place.view] ?? place.view;
   const tab = ([view, title]) =>
-    h("button", { role: "tab", "aria-selected": String(view === current), onclick: () => go(view) }, icon(view), t(...title));
-  fill(bar, h("b.brand", h("i"), t("琥珀", "Amber")), h("nav", { role: "tablist" }, Object.entries(TITLES).map(tab)));
+    h(
+      "button",
+      { role: "tab", "aria-selected": String(view === current), onclick: () => go(view) },
+      icon(view),
+      t(...title),
+    );
+  fill(
+    bar,
+    h("b.brand", h("i"), t("琥珀", "Amber")),
+    h("nav", { role: "tablist" }, Object.entries(TITLES).map(tab)),
+  );
   bar.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest", inline: "center" });
 }
 
@@ -44,9 +53,16 @@ function drawBar() {
 async function content() {
   if (!labels.kinds) Object.assign(labels, await call("labels"));
   Object.assign(known, await call("context"));
+  if (!chatOf(place.chat)) delete place.chat; // it may have been erased
   if (!known.trouble) return (VIEWS[place.view] ?? overview)();
-  const meanwhile = t("机器人照常回复，只是暂时没有记忆。可以从下面的备份恢复。", "The bot still replies, without its memory. A backup below can be restored.");
-  return [notice("bad", [h("b", t(...known.trouble)), h("p", meanwhile)], button(t("重试", "Try again"), retry)), await backups()];
+  const meanwhile = t(
+    "机器人照常回复，只是暂时没有记忆。可以从下面的备份恢复。",
+    "The bot still replies, without its memory. A backup below can be restored.",
+  );
+  return [
+    notice("bad", [h("b", t(...known.trouble)), h("p", meanwhile)], button(t("重试", "Try again"), retry)),
+    await backups(),
+  ];
 }
 
 async function retry() {

@@ -277,7 +277,7 @@ def test_settings_are_refused_beside_their_fields_or_take_effect(host, view):
     assert "123456" in (host.data / "config" / f"{PLUGIN}_config.json").read_text("utf-8-sig")
 
     enter("聊天记录保留多少天", "3")
-    expect(view.dialog).to_contain_text(re.compile(r"[\d,]+ 条消息会在一小时后永久删除"))
+    expect(view.dialog).to_contain_text(re.compile(r"[\d,]+ 条消息会在一小时内永久删除"))
     view.confirm("取消")
     expect(view.frame.get_by_label("聊天记录保留多少天")).to_have_value("0")
 

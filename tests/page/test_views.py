@@ -87,6 +87,8 @@ async def test_a_switch_that_cannot_act_says_why_and_until_when(chat, call):
         return [(one["why"].zh, one["until"]) for one in row["blocked"]]
 
     assert await blocked() == []
+    await call("settings/set", path="general.daily_tokens", value="1000")
+    assert await blocked() == [("今天的 token 用完了", chat.clock.midnight(1))]
     await call("proactive/cooldown", chat_id=HIKING, minutes=30)
     assert await blocked() == [("冷却中", chat.clock.now() + 1800)]
     chat.clock.set("2026-03-05 02:10")
@@ -233,3 +235,10 @@ async def test_an_imports_refusal_names_the_pages_fields(call):
         with pytest.raises(Refusal) as refused:
             await call("import/preview", source="qq", options=options)
         assert "--" not in "".join(refused.value.words)
+
+
+async def test_a_later_hour_for_the_dream_holds_from_tonight(chat, call):
+    await call("settings/set", path="dream.hour", value="6")
+    await chat.app.catch_up()
+    due = chat.sql("SELECT due_at FROM job WHERE name = 'dream' AND key = 0")
+    assert due == [(chat.clock.midnight(1) + 6 * 3600,)]

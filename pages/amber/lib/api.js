@@ -12,9 +12,19 @@ const route = (name) => `${name}/${t("zh", "en")}`;
 function explain(error) {
   if (error.message.startsWith(MARK)) throw Error(error.message.slice(MARK.length));
   if (/timeout/i.test(error.message)) {
-    throw Error(t("等得太久了。后台可能还在进行，请稍后刷新。", "That took too long. It may still be under way; refresh later."));
+    throw Error(
+      t(
+        "等得太久了。后台可能还在进行，请稍后刷新。",
+        "That took too long. It may still be under way; refresh later.",
+      ),
+    );
   }
-  throw Error(t("连不上 AstrBot。请确认它在运行、登录没有过期，然后重试。", "AstrBot cannot be reached. Check that it is running and that you are logged in."));
+  throw Error(
+    t(
+      "连不上 AstrBot。请确认它在运行、登录没有过期，然后重试。",
+      "AstrBot cannot be reached. Check that it is running and that you are logged in.",
+    ),
+  );
 }
 
 export async function call(name, given = {}) {
@@ -30,17 +40,21 @@ export async function upload(file) {
 export const download = (name) => bridge.download(route("download"), { name }, name).catch(explain);
 
 export const word = (words, code) => (Object.hasOwn(words, code) ? t(...words[code]) : code);
-export const choices = (words) => Object.keys(words).map((code) => ({ value: code, label: word(words, code) }));
+export const choices = (words) =>
+  Object.keys(words).map((code) => ({ value: code, label: word(words, code) }));
 
 export const number = (value) => value.toLocaleString(bridge.getLocale());
-export const short = (value) => value.toLocaleString(bridge.getLocale(), { notation: "compact", maximumFractionDigits: 1 });
+export const short = (value) =>
+  value.toLocaleString(bridge.getLocale(), { notation: "compact", maximumFractionDigits: 1 });
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 export const listed = (items) => items.join(t("、", ", "));
-export const size = (bytes) => (bytes < 2 ** 20 ? `${Math.ceil(bytes / 2 ** 10)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`);
+export const size = (bytes) =>
+  bytes < 2 ** 20 ? `${Math.ceil(bytes / 2 ** 10)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
 
 // Swedish writes dates as 2027-01-02 09:30.
-export const time = (at) => (at ? new Date(at * 1000).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" }) : "—");
+export const time = (at) =>
+  at ? new Date(at * 1000).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" }) : "—";
 export const date = (at) => time(at).split(" ")[0];
 
 export function ago(at) {

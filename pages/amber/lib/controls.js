@@ -50,7 +50,10 @@ export function toggle(label, checked, save) {
 // For a few options, each { value, label }. `any` labels the choice of none.
 export function select(label, options, value, any) {
   const all = any ? [{ value: undefined, label: any }, ...options] : options;
-  const element = h("select", all.map((one) => h("option", { selected: one.value === value }, one.label)));
+  const element = h(
+    "select",
+    all.map((one) => h("option", { selected: one.value === value }, one.label)),
+  );
   return control(element, label, () => all[element.selectedIndex]?.value);
 }
 
@@ -63,8 +66,16 @@ export function choose(title, find, onPick) {
   };
   const results = live(async () => {
     const options = await find(words);
-    const offered = options.slice(0, MOST_OFFERED).map((option) =>
-      h("button.option", { role: "option", onclick: guarded(() => pick(option)) }, h("span", option.label), note(option.detail)));
+    const offered = options
+      .slice(0, MOST_OFFERED)
+      .map((option) =>
+        h(
+          "button.option",
+          { role: "option", onclick: guarded(() => pick(option)) },
+          h("span", option.label),
+          note(option.detail),
+        ),
+      );
     return [
       h("div.options", { role: "listbox" }, offered),
       !options.length && empty(t("没有找到。", "Nothing found.")),
@@ -93,10 +104,15 @@ export function picker(label, find, chosen, any) {
     element.chosen = option;
     fill(element, h("span", option?.label ?? any ?? t("请选择…", "Choose…")), icon("down"));
   };
-  element.onclick = () => choose(label, async (words) => [...(words ? [] : none), ...(await find(words))], (option) => {
-    element.set(option);
-    announce(element);
-  });
+  element.onclick = () =>
+    choose(
+      label,
+      async (words) => [...(words ? [] : none), ...(await find(words))],
+      (option) => {
+        element.set(option);
+        announce(element);
+      },
+    );
   element.set(chosen);
   return control(element, label, () => element.chosen?.value);
 }
@@ -109,20 +125,26 @@ export function chips(label, find, chosen) {
     draw();
     announce(element);
   };
-  const unchosen = async (words) => (await find(words)).filter((option) => chosen.every((one) => one.value !== option.value));
+  const unchosen = async (words) =>
+    (await find(words)).filter((option) => chosen.every((one) => one.value !== option.value));
   const add = () => choose(label, unchosen, (option) => update([...chosen, option]));
-  const draw = () => fill(
-    element,
-    chosen.map((option) => chip(option.label, () => update(chosen.filter((one) => one !== option)), option.tone)),
-    h("button.add", { type: "button", onclick: add }, icon("plus"), t("添加", "Add")),
-  );
+  const draw = () =>
+    fill(
+      element,
+      chosen.map((option) =>
+        chip(option.label, () => update(chosen.filter((one) => one !== option)), option.tone),
+      ),
+      h("button.add", { type: "button", onclick: add }, icon("plus"), t("添加", "Add")),
+    );
   draw();
   return control(element, label, () => chosen.map((one) => one.value));
 }
 
-export const chip = (text, remove, tone = "") => h(`span.chip.${tone}`, text, iconButton("close", t(`移除 ${text}`, `Remove ${text}`), remove));
+export const chip = (text, remove, tone = "") =>
+  h(`span.chip.${tone}`, text, iconButton("close", t(`移除 ${text}`, `Remove ${text}`), remove));
 
-export const chatOption = (chat) => chat && { value: chat.id, label: chatName(chat.id), detail: `${chatNumber(chat)} · ${chat.platform}` };
+export const chatOption = (chat) =>
+  chat && { value: chat.id, label: chatName(chat.id), detail: `${chatNumber(chat)} · ${chat.platform}` };
 
 export function chatPicker(id, { any, from = known.chats } = {}) {
   return picker(t("聊天", "Chat"), among(from.map(chatOption)), chatOption(chatOf(id)), any);

@@ -13,7 +13,9 @@ export const nodes = (children) => children.flat(Infinity).filter(Boolean);
 export function h(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const isShape = SHAPES.includes(tag);
-  const element = isShape ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  const element = isShape
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    : document.createElement(tag);
   element.classList.add(...classes.filter(Boolean));
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {
@@ -25,7 +27,8 @@ export function h(selector, ...children) {
 }
 
 export const fill = (element, ...children) => element.replaceChildren(...nodes(children));
-export const icon = (name) => h("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, h("path", { d: ICONS[name] }));
+export const icon = (name) =>
+  h("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, h("path", { d: ICONS[name] }));
 export const row = (...children) => h("div.row", children);
 export const stack = (...children) => h("div.stack", children);
 export const note = (...children) => h("p.muted", children);
@@ -34,8 +37,10 @@ export const empty = (...children) => h("div.empty", children);
 export const tag = (text, tone = "") => (text ? h(`span.tag.${tone}`, text) : null);
 export const failure = (error) => h("p.failure", { role: "alert" }, error.message);
 export const folded = (title, ...children) => h("details", h("summary", title), children);
-export const notice = (tone, text, ...actions) => h(`div.notice.${tone}`, icon(tone === "good" ? "check" : "alert"), h("div.grow", text), actions);
-export const heading = (title, subtitle, ...actions) => h("header.heading", h("div.grow", h("h1", title), subtitle && note(subtitle)), row(actions));
+export const notice = (tone, text, ...actions) =>
+  h(`div.notice.${tone}`, icon(tone === "good" ? "check" : "alert"), h("div.grow", text), actions);
+export const heading = (title, subtitle, ...actions) =>
+  h("header.heading", h("div.grow", h("h1", title), subtitle && note(subtitle)), row(actions));
 
 // A title may come with actions: card([title, button], …).
 export function card(title, ...children) {
@@ -43,10 +48,15 @@ export function card(title, ...children) {
   return h("section.card", text && h("header", h("h2", text), row(actions)), children);
 }
 
-export const facts = (pairs) => h("dl", pairs.filter(Boolean).map(([name, value]) => h("div", h("dt", name), h("dd", value === 0 ? "0" : value))));
+export const facts = (pairs) =>
+  h(
+    "dl",
+    pairs.filter(Boolean).map(([name, value]) => h("div", h("dt", name), h("dd", value === 0 ? "0" : value))),
+  );
 
 // One entry of a list: something to look at, what it says, and what can be done with it.
-export const item = ({ lead, body, actions }) => h("div.item", lead, h("div.grow", body), actions && h("div.actions", actions));
+export const item = ({ lead, body, actions }) =>
+  h("div.item", lead, h("div.grow", body), actions && h("div.actions", actions));
 
 export function avatar(name, key, shape = "") {
   const letter = name.match(/[\p{L}\p{N}]/u)?.[0] ?? "·";
@@ -57,8 +67,13 @@ export function avatar(name, key, shape = "") {
 // A failure stays until it is clicked away, or the next action takes its place.
 export function toast(text, { failed = false, undo } = {}) {
   clearToast();
-  const shown = h(`div.toast.${failed ? "failure" : ""}`, { role: "status", popover: "manual", onclick: () => shown.remove() }, text);
-  if (undo) shown.append(button(t("撤销", "Undo"), () => undo().then(() => toast(t("已撤销", "Undone"))), "plain"));
+  const shown = h(
+    `div.toast.${failed ? "failure" : ""}`,
+    { role: "status", popover: "manual", onclick: () => shown.remove() },
+    text,
+  );
+  if (undo)
+    shown.append(button(t("撤销", "Undo"), () => undo().then(() => toast(t("已撤销", "Undone"))), "plain"));
   document.body.append(shown);
   shown.showPopover();
   if (!failed) setTimeout(() => shown.remove(), undo ? UNDO_MS : TOAST_MS);
@@ -84,7 +99,8 @@ export const guarded = (work) => async (event) => {
   control.ariaBusy = false;
 };
 
-export const button = (label, work, tone = "") => h(`button.${tone}`, { type: "button", onclick: guarded(work) }, label);
+export const button = (label, work, tone = "") =>
+  h(`button.${tone}`, { type: "button", onclick: guarded(work) }, label);
 
 export function iconButton(name, label, work) {
   const control = button(icon(name), work, "plain.square");

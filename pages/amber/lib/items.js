@@ -8,17 +8,27 @@ import { change } from "./place.js";
 export const kindTag = (memory) => tag(word(labels.kinds, memory.kind), memory.kind);
 const stateTag = (memory) => memory.state !== "current" && tag(word(labels.states, memory.state), "bad");
 export const speaker = (message) => message.person ?? t("机器人", "The bot");
-export const speakerAvatar = (message) => avatar(speaker(message), message.person_id ?? 0, message.person_id ? "" : "bot");
+export const speakerAvatar = (message) =>
+  avatar(speaker(message), message.person_id ?? 0, message.person_id ? "" : "bot");
 
 export function bubble(message) {
   const said = h("p.bubble", message.text);
   const mark = Boolean(message.is_withheld) && t("不再给模型看", "kept from every model");
-  return h("div.said", speakerAvatar(message), h("div", meta(speaker(message), message.sent_at && time(message.sent_at), mark), said));
+  return h(
+    "div.said",
+    speakerAvatar(message),
+    h("div", meta(speaker(message), message.sent_at && time(message.sent_at), mark), said),
+  );
 }
 
 export function evidence(lines) {
   if (lines.length) return stack(lines.map(bubble));
-  return note(t("没有对应的消息：它是手动添加、导入或推断出来的。", "No message backs it: it was added by hand, imported or inferred."));
+  return note(
+    t(
+      "没有对应的消息：它是手动添加、导入或推断出来的。",
+      "No message backs it: it was added by hand, imported or inferred.",
+    ),
+  );
 }
 
 export function offerUndo(text, request) {
@@ -29,7 +39,13 @@ export function offerUndo(text, request) {
 export async function forget(operation, given) {
   const { request, memories, lines, answers } = await change(operation, given);
   const messages = lines + answers;
-  offerUndo(t(`已忘掉 ${memories.length} 条记忆、${messages} 条消息`, `Forgotten. Memories: ${memories.length}, messages: ${messages}`), request);
+  offerUndo(
+    t(
+      `已忘掉 ${memories.length} 条记忆、${messages} 条消息`,
+      `Forgotten. Memories: ${memories.length}, messages: ${messages}`,
+    ),
+    request,
+  );
 }
 
 async function restore(operation, given) {
@@ -38,7 +54,8 @@ async function restore(operation, given) {
   toast(t("已恢复", "Restored"));
 }
 
-export const restoreButton = (request) => button(t("恢复", "Restore"), () => restore("forgotten/restore", { request }), "plain");
+export const restoreButton = (request) =>
+  button(t("恢复", "Restore"), () => restore("forgotten/restore", { request }), "plain");
 
 export function addMemory(chatId, who) {
   const served = known.chats.filter((chat) => chat.served);
@@ -57,7 +74,10 @@ function correct(memory) {
     { value: false, label: t("记错了：旧的说法不再用", "It was wrong: the old version is never used again") },
     { value: true, label: t("情况变了：旧的留作历史", "It has changed: the old version stays as history") },
   ];
-  const fields = { text: textInput(t("内容", "Text"), memory.text, { rows: 3 }), changed: select(t("原因", "Reason"), reasons, false) };
+  const fields = {
+    text: textInput(t("内容", "Text"), memory.text, { rows: 3 }),
+    changed: select(t("原因", "Reason"), reasons, false),
+  };
   ask(t("更正记忆", "Correct a memory"), { fields }, async (values) => {
     await change("memory/correct", { memory_id: memory.id, ...values });
     closeDialogs();
@@ -92,13 +112,18 @@ export async function inspect(id) {
     h("h3", t("依据", "Evidence")),
     evidence(memory.evidence),
     memory.history.length > 1 && [h("h3", t("变化", "Versions")), h("div", memory.history.map(version))],
-    row(button(t("永久删除…", "Erase for good…"), () => erase("memory", memory), "danger"), h("span.grow"), changes(memory)),
+    row(
+      button(t("永久删除…", "Erase for good…"), () => erase("memory", memory), "danger"),
+      h("span.grow"),
+      changes(memory),
+    ),
   );
 }
 
 function changes(memory) {
   const key = { memory_id: memory.id };
-  if (memory.state === "archived") return button(t("恢复", "Restore"), () => restore("memory/restore", key), "plain");
+  if (memory.state === "archived")
+    return button(t("恢复", "Restore"), () => restore("memory/restore", key), "plain");
   if (memory.is_withheld) return null;
   return [
     memory.state !== "ended" && button(t("更正", "Correct"), () => correct(memory), "plain"),
@@ -118,10 +143,14 @@ export function memoryItem(memory, marks) {
 export function messageItem(message, marks) {
   const canRestore = Boolean(message.is_withheld && !message.wrong);
   return item({
-    body: [h("p", marks, message.text), meta(speaker(message), chatName(message.chat_id), time(message.sent_at))],
+    body: [
+      h("p", marks, message.text),
+      meta(speaker(message), chatName(message.chat_id), time(message.sent_at)),
+    ],
     actions: [
       canRestore && restoreButton(message.withholding_id),
-      !message.is_withheld && button(t("忘掉", "Forget"), () => forget("message/archive", { message_id: message.id }), "plain"),
+      !message.is_withheld &&
+        button(t("忘掉", "Forget"), () => forget("message/archive", { message_id: message.id }), "plain"),
       button(t("删除", "Erase"), () => erase("message", message), "plain.danger"),
     ],
   });

@@ -31,18 +31,26 @@ function pairs(count, links) {
     }
   }
   const unlinked = (LINK_LENGTH * Math.sqrt(count)) / 1.5;
-  return indexes.flatMap((a) => indexes.slice(a + 1).map((b) => {
-    const isLinked = apart[a][b] < Infinity;
-    const distance = isLinked ? apart[a][b] : unlinked;
-    return { a, b, distance, weight: (LINK_LENGTH / distance) ** 2 };
-  }));
+  return indexes.flatMap((a) =>
+    indexes.slice(a + 1).map((b) => {
+      const isLinked = apart[a][b] < Infinity;
+      const distance = isLinked ? apart[a][b] : unlinked;
+      return { a, b, distance, weight: (LINK_LENGTH / distance) ** 2 };
+    }),
+  );
 }
 
 // Moves one pair at a time towards its distance, by ever smaller steps.
 function attempt(count, wanted, random) {
-  const points = Array.from({ length: count }, () => ({ x: random() * LINK_LENGTH, y: random() * LINK_LENGTH }));
+  const points = Array.from({ length: count }, () => ({
+    x: random() * LINK_LENGTH,
+    y: random() * LINK_LENGTH,
+  }));
   const firstStep = 1 / wanted.reduce((least, pair) => Math.min(least, pair.weight), 1);
-  const shuffled = wanted.map((pair) => [random(), pair]).sort((a, b) => a[0] - b[0]).map(([, pair]) => pair);
+  const shuffled = wanted
+    .map((pair) => [random(), pair])
+    .sort((a, b) => a[0] - b[0])
+    .map(([, pair]) => pair);
   for (let round = 0; round < ROUNDS; round++) {
     const step = firstStep * (LAST_STEP / firstStep) ** (round / (ROUNDS - 1));
     for (const { a, b, distance, weight } of shuffled) {
@@ -56,7 +64,8 @@ function attempt(count, wanted, random) {
       points[b].y -= dy * share;
     }
   }
-  const strain = ({ a, b, distance, weight }) => weight * (Math.hypot(points[b].x - points[a].x, points[b].y - points[a].y) - distance) ** 2;
+  const strain = ({ a, b, distance, weight }) =>
+    weight * (Math.hypot(points[b].x - points[a].x, points[b].y - points[a].y) - distance) ** 2;
   return { points, stress: wanted.reduce((total, pair) => total + strain(pair), 0) };
 }
 
@@ -67,7 +76,10 @@ function turned(points, isWide) {
   const spreadBoth = mean(({ x, y }) => (x - middle.x) * (y - middle.y));
   const spreadApart = mean(({ x, y }) => (x - middle.x) ** 2 - (y - middle.y) ** 2);
   const angle = Math.atan2(2 * spreadBoth, spreadApart) / 2 + (isWide ? 0 : Math.PI / 2);
-  return points.map(({ x, y }) => ({ x: x * Math.cos(angle) + y * Math.sin(angle), y: y * Math.cos(angle) - x * Math.sin(angle) }));
+  return points.map(({ x, y }) => ({
+    x: x * Math.cos(angle) + y * Math.sin(angle),
+    y: y * Math.cos(angle) - x * Math.sin(angle),
+  }));
 }
 
 // By node id: { x, y, isNamedAbove }. A name goes on the side that its links leave free.

@@ -10,7 +10,16 @@ export const ROWS = 20;
 export async function tabs(views, kept = {}) {
   const current = Object.hasOwn(views, place.tab) ? place.tab : Object.keys(views)[0];
   const buttons = Object.entries(views).map(([key, [label]]) =>
-    h("button", { role: "tab", "aria-selected": String(key === current), onclick: () => go(place.view, { ...kept, tab: key }) }, label));
+    h(
+      "button",
+      {
+        role: "tab",
+        "aria-selected": String(key === current),
+        onclick: () => go(place.view, { ...kept, tab: key }),
+      },
+      label,
+    ),
+  );
   const [, draw] = views[current];
   return [h("nav.tabs", { role: "tablist" }, buttons), await draw()];
 }
@@ -35,9 +44,15 @@ export async function listing({ filters = {}, searched, actions, load, draw, not
     };
     const next = rows.length > ROWS && [...trail, cursor(rows[ROWS - 1])];
     const previous = trail.length > 0 && trail.slice(0, -1);
-    return h("div.row.pager",
+    return h(
+      "div.row.pager",
       h("p.muted.grow", total != null && t(`共 ${number(total)} 项`, `${number(total)} in all`)),
-      (next || previous) && [turn(t("上一页", "Previous"), previous), note(trail.length + 1), turn(t("下一页", "Next"), next)]);
+      (next || previous) && [
+        turn(t("上一页", "Previous"), previous),
+        note(trail.length + 1),
+        turn(t("下一页", "Next"), next),
+      ],
+    );
   }
 
   function show(changes) {
@@ -57,4 +72,7 @@ export async function listing({ filters = {}, searched, actions, load, draw, not
 
 export const asWho = (option) => (option?.value ? { value: option.value, label: option.label } : undefined);
 
-export const pageOf = (all, { limit, offset }) => ({ rows: all.slice(offset, offset + limit), total: all.length });
+export const pageOf = (all, { limit, offset }) => ({
+  rows: all.slice(offset, offset + limit),
+  total: all.length,
+});

@@ -12,7 +12,8 @@ const ZOOM_STEP = 1.25;
 const DRAG_PIXELS = 4;
 const NAME_CHARACTERS = 14;
 
-const clip = (text) => ([...text].length > NAME_CHARACTERS ? `${[...text].slice(0, NAME_CHARACTERS).join("")}…` : text);
+const clip = (text) =>
+  [...text].length > NAME_CHARACTERS ? `${[...text].slice(0, NAME_CHARACTERS).join("")}…` : text;
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
 const pressable = (label, press) => ({
@@ -32,28 +33,48 @@ function arrow(edge, points, nth) {
   const [mx, my] = [(a.x + b.x) / 2, (a.y + b.y) / 2];
   const gap = RADIUS + 5;
   const d = `M${a.x + ux * gap} ${a.y + uy * gap}Q${mx - uy * bend} ${my + ux * bend} ${b.x - ux * gap} ${b.y - uy * gap}`;
-  return h("g.edge", pressable(edge.title, edge.press),
+  return h(
+    "g.edge",
+    pressable(edge.title, edge.press),
     h("path.reach", { d }),
     h("path", { d, "marker-end": "url(#head)" }),
-    h("text", { x: mx - (uy * bend) / 2, y: my + (ux * bend) / 2 }, clip(edge.label)));
+    h("text", { x: mx - (uy * bend) / 2, y: my + (ux * bend) / 2 }, clip(edge.label)),
+  );
 }
 
 function dot(node, { x, y, isNamedAbove }) {
-  const attributes = { ...pressable(node.name, node.press), transform: `translate(${x} ${y})`, style: `--hue:${node.hue}` };
-  return h(`g.node.${node.isMiddle ? "middle" : ""}`, attributes,
+  const attributes = {
+    ...pressable(node.name, node.press),
+    transform: `translate(${x} ${y})`,
+    style: `--hue:${node.hue}`,
+  };
+  return h(
+    `g.node.${node.isMiddle ? "middle" : ""}`,
+    attributes,
     h("title", node.name),
     h("circle", { r: RADIUS }),
     h("text.letter", [...node.name][0]),
-    h("text", { y: isNamedAbove ? -NAME_OFFSET : NAME_OFFSET }, clip(node.name)));
+    h("text", { y: isNamedAbove ? -NAME_OFFSET : NAME_OFFSET }, clip(node.name)),
+  );
 }
 
 // Nodes are { id, name, hue, isMiddle, press }, and edges { from, to, label, title, press }.
 export function network(nodes, edges) {
   const points = layOut(nodes, edges, innerWidth > innerHeight);
   const pair = (edge) => String([edge.from, edge.to].sort());
-  const arrows = edges.map((edge, at) => arrow(edge, points, edges.slice(0, at).filter((one) => pair(one) === pair(edge)).length));
-  const scene = h("g.scene", arrows, nodes.map((node) => dot(node, points.get(node.id))));
-  const head = h("marker", { id: "head", viewBox: "0 0 10 10", refX: 8, refY: 5, markerWidth: 7, markerHeight: 7, orient: "auto" }, h("path", { d: "M0 1L9 5L0 9z" }));
+  const arrows = edges.map((edge, at) =>
+    arrow(edge, points, edges.slice(0, at).filter((one) => pair(one) === pair(edge)).length),
+  );
+  const scene = h(
+    "g.scene",
+    arrows,
+    nodes.map((node) => dot(node, points.get(node.id))),
+  );
+  const head = h(
+    "marker",
+    { id: "head", viewBox: "0 0 10 10", refX: 8, refY: 5, markerWidth: 7, markerHeight: 7, orient: "auto" },
+    h("path", { d: "M0 1L9 5L0 9z" }),
+  );
   const canvas = h("svg", h("defs", head), scene);
   const view = { x: 0, y: 0, zoom: 1 };
 
@@ -65,9 +86,16 @@ export function network(nodes, edges) {
   function fit(leastZoom) {
     const [xs, ys] = ["x", "y"].map((axis) => [...points.values()].map((point) => point[axis]));
     const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
-    const fitting = Math.min(canvas.clientWidth / (right - left + 2 * MARGIN), canvas.clientHeight / (bottom - top + 2 * MARGIN));
+    const fitting = Math.min(
+      canvas.clientWidth / (right - left + 2 * MARGIN),
+      canvas.clientHeight / (bottom - top + 2 * MARGIN),
+    );
     const zoom = clamp(fitting, leastZoom, MOST_FITTED_ZOOM);
-    show({ zoom, x: (canvas.clientWidth - (left + right) * zoom) / 2, y: (canvas.clientHeight - (top + bottom) * zoom) / 2 });
+    show({
+      zoom,
+      x: (canvas.clientWidth - (left + right) * zoom) / 2,
+      y: (canvas.clientHeight - (top + bottom) * zoom) / 2,
+    });
   }
 
   function zoomAt(factor, x = canvas.clientWidth / 2, y = canvas.clientHeight / 2) {
@@ -88,7 +116,10 @@ export function network(nodes, edges) {
     return Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) || 1;
   };
   canvas.onpointerdown = (event) => fingers.set(event.pointerId, event);
-  canvas.onpointerup = canvas.onpointercancel = canvas.onpointerleave = (event) => fingers.delete(event.pointerId);
+  canvas.onpointerup =
+    canvas.onpointercancel =
+    canvas.onpointerleave =
+      (event) => fingers.delete(event.pointerId);
   canvas.onpointermove = (event) => {
     const last = fingers.get(event.pointerId);
     if (!last) return;
@@ -101,10 +132,12 @@ export function network(nodes, edges) {
     else show({ x: view.x + dx, y: view.y + dy });
   };
 
-  const tools = h("div.tools",
+  const tools = h(
+    "div.tools",
     iconButton("plus", t("放大", "Zoom in"), () => zoomAt(ZOOM_STEP)),
     iconButton("minus", t("缩小", "Zoom out"), () => zoomAt(1 / ZOOM_STEP)),
-    iconButton("fit", t("显示全部", "Fit"), () => fit(LEAST_ZOOM)));
+    iconButton("fit", t("显示全部", "Fit"), () => fit(LEAST_ZOOM)),
+  );
   const frame = h("div.network", canvas, tools);
   new ResizeObserver(() => fit(LEGIBLE_ZOOM)).observe(frame);
   return frame;

@@ -19,7 +19,11 @@ function entryOption({ key, chat }) {
 // A chat may be left out before the bot has been in it, by its number.
 const findChats = (words) => {
   const found = among(known.chats.filter((chat) => chat.kind !== "unplaced").map(keyed))(words);
-  const unseen = { value: words, label: words, detail: t("琥珀还没见过这个号码", "a number that is new to Amber") };
+  const unseen = {
+    value: words,
+    label: words,
+    detail: t("琥珀还没见过这个号码", "a number that is new to Amber"),
+  };
   return !found.length && /^-?\d{5,}$/.test(words) ? [unseen] : found;
 };
 
@@ -39,15 +43,26 @@ function controlFor(setting) {
     case "switch":
       return checkbox(label, value, "switch");
     case "pick":
-      return picker(label, among(options), options.find((one) => one.value === value));
+      return picker(
+        label,
+        among(options),
+        options.find((one) => one.value === value),
+      );
     case "several":
-      return chips(label, among(options), options.filter((one) => value.includes(one.value)));
+      return chips(
+        label,
+        among(options),
+        options.filter((one) => value.includes(one.value)),
+      );
     case "chats":
       return chips(label, findChats, entries.flat().map(entryOption));
     case "pools":
       return pools(label, entries);
     case "lines": {
-      const input = textInput(label, value.join("\n"), { rows: 2, placeholder: t("一行一个", "One to a line") });
+      const input = textInput(label, value.join("\n"), {
+        rows: 2,
+        placeholder: t("一行一个", "One to a line"),
+      });
       return Object.assign(input, { read: () => input.value.split("\n") });
     }
     case "paragraph":
@@ -67,7 +82,11 @@ function line(setting, reload) {
   async function save(value, confirmed = false) {
     const loss = await call("settings/set", { path: setting.path, value, confirmed });
     if (loss) {
-      const box = ask(t(...setting.title), { text: t(...loss), danger: true, accept: t("仍然保存", "Save anyway") }, () => save(value, true));
+      const box = ask(
+        t(...setting.title),
+        { text: t(...loss), danger: true, accept: t("仍然保存", "Save anyway") },
+        () => save(value, true),
+      );
       box.addEventListener("close", () => element.isConnected && putBack());
       return;
     }
@@ -75,24 +94,36 @@ function line(setting, reload) {
     saved();
   }
 
-  const trySaving = (value) => save(value).catch((error) => {
-    if (setting.control === "switch") control.checked = setting.value;
-    control.ariaInvalid = true;
-    fill(problem, failure(error));
-  });
+  const trySaving = (value) =>
+    save(value).catch((error) => {
+      if (setting.control === "switch") control.checked = setting.value;
+      control.ariaInvalid = true;
+      fill(problem, failure(error));
+    });
   control.addEventListener("change", () => trySaving(control.read()));
-  const canReset = ["number", "text", "paragraph"].includes(setting.control) && setting.value !== setting.default;
+  const canReset =
+    ["number", "text", "paragraph"].includes(setting.control) && setting.value !== setting.default;
   element.dataset.path = setting.path;
-  fill(element,
-    h("div",
+  fill(
+    element,
+    h(
+      "div",
       h("b", t(...setting.title)),
       setting.hint && note(t(...setting.hint)),
-      setting.needs && h("p.obstacle", t(`要先打开“${setting.needs[0]}”才起作用。`, `It has no effect until "${setting.needs[1]}" is on.`))),
-    h("div.control",
+      setting.needs &&
+        h(
+          "p.obstacle",
+          t(`要先打开“${setting.needs[0]}”才起作用。`, `It has no effect until "${setting.needs[1]}" is on.`),
+        ),
+    ),
+    h(
+      "div.control",
       control,
       setting.range && h("small.muted", t("范围 ", "Range "), setting.range),
       canReset && button(t("恢复默认", "Reset"), () => trySaving(setting.default), "plain"),
-      problem));
+      problem,
+    ),
+  );
   return element;
 }
 
@@ -104,21 +135,42 @@ export async function settings() {
     all = await call("settings");
     all.settings.forEach((setting, at) => {
       const hasChanged = setting.path === savedPath || JSON.stringify(setting) !== JSON.stringify(before[at]);
-      if (hasChanged) region.querySelector(`[data-path="${setting.path}"]`)?.replaceWith(line(setting, reload));
+      if (hasChanged)
+        region.querySelector(`[data-path="${setting.path}"]`)?.replaceWith(line(setting, reload));
     });
   }
 
-  const section = (title, chosen) => chosen.length > 0 && card(title, h("div", chosen.map((setting) => line(setting, reload))));
+  const section = (title, chosen) =>
+    chosen.length > 0 &&
+    card(
+      title,
+      h(
+        "div",
+        chosen.map((setting) => line(setting, reload)),
+      ),
+    );
   const region = live(() => {
     const words = (place.search ?? "").toLowerCase().split(/\s+/).filter(Boolean);
-    if (!words.length && !place.group) return section("", all.essential.map((path) => all.settings.find((one) => one.path === path)));
+    if (!words.length && !place.group)
+      return section(
+        "",
+        all.essential.map((path) => all.settings.find((one) => one.path === path)),
+      );
     const matches = (setting) => {
-      const text = [setting.path, setting.title, setting.hint, all.groups[setting.group]].flat().join(" ").toLowerCase();
+      const text = [setting.path, setting.title, setting.hint, all.groups[setting.group]]
+        .flat()
+        .join(" ")
+        .toLowerCase();
       return words.length ? words.every((one) => text.includes(one)) : setting.group === place.group;
     };
     const found = all.settings.filter(matches);
     if (!found.length) return card("", empty(t("没有这样的设置。", "No setting matches.")));
-    return Object.entries(all.groups).map(([group, title]) => section(t(...title), found.filter((one) => one.group === group)));
+    return Object.entries(all.groups).map(([group, title]) =>
+      section(
+        t(...title),
+        found.filter((one) => one.group === group),
+      ),
+    );
   });
 
   const menu = h("nav.menu");
@@ -127,14 +179,22 @@ export async function settings() {
     drawMenu();
     return region.redraw();
   };
-  const search = searchInput(place.search, (typed) => show({ search: typed }), t(`搜索全部 ${all.settings.length} 项设置`, `Search all ${all.settings.length} settings`));
+  const search = searchInput(
+    place.search,
+    (typed) => show({ search: typed }),
+    t(`搜索全部 ${all.settings.length} 项设置`, `Search all ${all.settings.length} settings`),
+  );
   function drawMenu() {
     const entry = ([group, title]) => {
       const open = () => {
         search.value = "";
         show({ group, search: "" });
       };
-      return h("button", { "aria-current": String(!place.search && group === (place.group ?? "")), onclick: open }, t(...title));
+      return h(
+        "button",
+        { "aria-current": String(!place.search && group === (place.group ?? "")), onclick: open },
+        t(...title),
+      );
     };
     fill(menu, [["", ["最要紧的", "Essentials"]], ...Object.entries(all.groups)].map(entry));
   }
