@@ -5,6 +5,9 @@ ON CONFLICT DO UPDATE SET serial = serial + 1, due_at = iif(:postpone, :at, min(
 -- name: ensure
 INSERT INTO job (name, key, due_at) VALUES (:name, :key, :at) ON CONFLICT DO NOTHING;
 
+-- name: move
+UPDATE job SET due_at = :at WHERE name = :name AND key = :key AND due_at > :now;
+
 -- name: due
 -- No retry is put off for over two days, unless the clock was ahead at the time.
 SELECT name, key FROM job

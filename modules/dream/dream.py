@@ -43,8 +43,10 @@ class Dream:
         env.jobs.register(JOB, self._run, longest_wait=2 * DAY)
 
     def resume(self, db: Db) -> None:
-        """A night that is overdue stays due."""
-        jobs.schedule(db, JOB, NIGHT, at=self._next_night())
+        """A night that is overdue stays due; one that is not follows the hour that is set."""
+        night = self._next_night()
+        jobs.schedule(db, JOB, NIGHT, at=night)
+        jobs.SQL.move.run(db, name=JOB, key=NIGHT, at=night, now=self._env.clock.now())
 
     async def run_now(self, chat_id: int | None) -> Report:
         """Dream about one chat, or with None about each."""
