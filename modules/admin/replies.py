@@ -24,7 +24,7 @@ def current_preset(env: Env) -> str | None:
 def apply_preset(env: Env, name: str) -> None:
     if name not in PRESETS:
         raise Refusal(
-            "预设只有 learning（学习模式）和 full（完整模式）。",
+            "预设只有“学习”和“完整”两种。",
             "The presets are learning and full.",
         )
     for setting, value in PRESETS[name].items():

@@ -157,7 +157,7 @@ async def learn_now(parts: Parts, chat_id: int) -> int:
         # A provider's error may repeat what another chat said.
         parts.env.db.later(note_fault, "style", parts.env.clock.now(), error)
         raise Refusal(
-            "没学成，模型出错了。管理员私聊 /mem stat 可以看到原因。",
+            "没学成，模型出错了。管理员私聊发送 /记忆 状态 可以看到原因。",
             "The model failed. /mem stat in private shows an admin why.",
         ) from error
 

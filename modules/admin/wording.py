@@ -93,7 +93,7 @@ OUTCOMES = {
     "patterns": Words("发现规律", "patterns found"),
     "links": Words("新增关系", "links added"),
     "cued": Words("补上联想词", "given cues"),
-    "forgotten": Words("淡忘（可用 /mem restore 找回）", "forgotten (/mem restore undoes it)"),
+    "forgotten": Words("淡忘（可用 /记忆 恢复 找回）", "forgotten (/mem restore undoes it)"),
     "dropped": Words("未采纳的模型建议", "suggestions rejected"),
 }
 _KINDS = {

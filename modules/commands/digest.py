@@ -12,10 +12,10 @@ from .command import Call, Commands
 COMMANDS = Commands()
 STUCK = {
     "held": Words(
-        "导入的或刷屏的，未整理（/mem digest held）",
+        "导入的或刷屏的，未整理（/记忆 整理 积压）",
         "Imported or flooded, not digested (/mem digest held)",
     ),
-    "failed": Words("反复整理失败（/mem digest held）", "Kept failing (/mem digest held)"),
+    "failed": Words("反复整理失败（/记忆 整理 积压）", "Kept failing (/mem digest held)"),
     "filtered": Words(
         "被模型的内容审核拒绝，已搁置", "Set aside after a content filter refused them"
     ),
@@ -35,7 +35,7 @@ async def digest(call: Call) -> str:
     except ModelError as error:
         env.db.later(note_fault, JOB, env.clock.now(), error)
         raise Refusal(
-            "模型没有给出可用的回答。消息都还在，稍后会自动重试；管理员私聊 /mem stat 可以看到原因。",
+            "模型没有给出可用的回答。消息都还在，稍后会自动重试；管理员私聊发送 /记忆 状态 可以看到原因。",
             "The model gave no usable answer. Nothing is lost, and it will be tried again; "
             "/mem stat in private shows an admin why.",
         ) from None
@@ -69,7 +69,7 @@ async def held(call: Call) -> str:
     )
     if not call.words:
         return estimate + call.say(
-            "确定的话请发送 /mem digest held --yes。", "To go ahead, send /mem digest held --yes."
+            "确定的话，请发送 /记忆 整理 积压 确认", "To go ahead, send /mem digest held --yes."
         )
     await call.env.db.write(viewer, parts.digest.release_held)
     return estimate + call.say(

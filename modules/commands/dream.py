@@ -25,7 +25,7 @@ async def dream(call: Call) -> str:
         )
     elif report.error:
         head = say(
-            "模型出错，没有整理完。管理员私聊发 /mem stat 可以看到原因。",
+            "模型出错，没有整理完。管理员私聊发送 /记忆 状态 可以看到原因。",
             "The dream stopped short: the model failed. /mem stat in private shows why.",
         )
     elif lines:

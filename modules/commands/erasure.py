@@ -133,7 +133,7 @@ async def _erase(call: Call, area: Area, scope: Scope) -> str:
         first = say(f"这会永久删除{what}，无法恢复。", f"This erases {what}, for good.")
     lines = [first, *_account(call, found)]
     if not confirmed:
-        zh = "确定的话，请在指令末尾加上“确认”（或 --yes）再发一次。"
+        zh = "确定的话，请在指令末尾加上“确认”再发一次。"
         lines.append(say(zh, "To go on, repeat it with --yes."))
     return "\n".join(lines)
 

@@ -28,7 +28,7 @@ _QUOTES = "\"'“”"
 
 @COMMANDS.add(
     "mem import [plugin|file] [--group number] [--yes]",
-    "导入 AstrBot 的旧对话（astrbot）、QQ 群历史（qq）、聊天记录文件、其他插件的数据或琥珀的导出；不加 --yes 只预览",
+    "导入 AstrBot 的旧对话（astrbot）、QQ 群历史（qq）、聊天记录文件、其他插件的数据或琥珀的导出；不加“确认”只预览",
     "import AstrBot's conversations (astrbot), a QQ group's history (qq), a file or a plugin's data; "
     "without --yes, a preview",
     admin=True,
@@ -62,13 +62,14 @@ async def import_(call: Call) -> str:
     if confirmed:
         await runs.start(env, source, options, call.caller.message.session)
         return say(
-            "开始导入，会先做一份备份。完成后我会告诉你，也可以用 /mem import 查看进度。",
+            "开始导入，会先做一份备份。完成后我会告诉你，也可以用 /记忆 导入 查看进度。",
             "Importing, after a snapshot. I will report when it is done; /mem import shows progress.",
         )
     report = await importing.preview(env, source, options)
-    again = f"/mem import {' '.join(call.words)} --yes"
+    again = " ".join(call.words)
     ending = say(
-        f"这只是预览。确认导入请发送：{again}", f"This is a preview. To import, send: {again}"
+        f"这只是预览。确定的话，请发送 /记忆 导入 {again} 确认",
+        f"This is a preview. To import, send: /mem import {again} --yes",
     )
     return "\n".join(
         [importing.describe(env, report), *([ending] if report.found or report.settings else [])]
@@ -79,7 +80,7 @@ async def _overview(call: Call) -> str:
     env, say = call.env, call.say
     lines = [
         say(
-            f"发现 {wording.name(env, TITLES[name])} 的数据：/mem import {name}",
+            f"发现 {wording.name(env, TITLES[name])} 的数据：/记忆 导入 {name}",
             f"Found data of {TITLES[name]}: /mem import {name}",
         )
         for name in await importing.found(env)
@@ -87,7 +88,7 @@ async def _overview(call: Call) -> str:
     if "aiocqhttp" in env.host.platforms().values():
         lines.append(
             say(
-                f"读取一个 QQ 群最近的 {from_host.USUAL_MESSAGES} 条消息：/mem import qq --group 群号",
+                f"读取一个 QQ 群最近的 {from_host.USUAL_MESSAGES} 条消息：/记忆 导入 qq --group 群号",
                 f"To read a QQ group's latest {from_host.USUAL_MESSAGES} messages: /mem import qq --group ID",
             )
         )
@@ -100,7 +101,7 @@ async def _overview(call: Call) -> str:
         lines.append(f"[{run['source']}] {state}")
     folder = env.db.path.parent
     how = say(
-        f"导入文件：把它放进 {folder}，然后发送 /mem import 文件名",
+        f"导入文件：把它放进 {folder}，然后发送 /记忆 导入 文件名",
         f"To import a file, put it in {folder} and send /mem import NAME",
     )
     return "\n".join([*lines, how, say(*_OPTIONS)])

@@ -4,8 +4,10 @@ import regex
 
 from ..admin.life import correcting, forgetting, noting, restoring
 from ..admin.life.asker import Asker
+from ..core import chats
 from ..core.db.queries import Db, Row
 from ..core.names import Names
+from ..core.text.quoting import storable
 from ..core.transcript import memory_line
 from ..memory import facts
 from .command import Call, Commands
@@ -37,6 +39,9 @@ async def add(call: Call) -> str:
     note = noting.Note(text=text, source="manual", about=about)
 
     def save(db: Db) -> str:
+        # A command is not logged, so its sender's name may be unknown here as yet.
+        name, at = storable(caller.message.name), caller.message.sent_at
+        chats.see_member(db, caller.chat_id, caller.person_id, name, at)
         saved = noting.save(db, call.env.clock, caller, note)
         return listed(call, db, facts.SQL.get.rows(db, id=saved))[0]
 

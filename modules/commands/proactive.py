@@ -148,7 +148,7 @@ async def willingness(call: Call) -> str:
 async def initiate(call: Call) -> str:
     if (await _status(call))["silenced"] == "off":
         raise Refusal(
-            "主动发言没有开启，先发送 /iris_reply enable。",
+            "主动发言没有开启，先发送 /记忆 主动 开启。",
             "Speaking unprompted is off. Send /iris_reply enable first.",
         )
     # Commands are not logged, so the group's address may be unknown as yet.

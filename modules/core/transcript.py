@@ -15,7 +15,7 @@ _NOTE = Words("", "note")
 _KINDS = {
     "summary": Words("摘要", "summary"),
     "pattern": Words("推测", "inferred"),
-    "wish": Words("希望", "wish"),
+    "wish": Words("心愿", "wish"),
     "own": Words("机器人说过", "your own words"),
 }
 _CHATS = {"group": "群", "private": "私聊", "unplaced": "未归属"}

@@ -27,7 +27,7 @@ ADDRESSED_BY_DEFAULT = Words(
 )
 NO_NAMES = Words("平台不一定提供群成员的名字", "the platform may not give members' names")
 NO_RETRACTIONS = Words(
-    "撤回的消息不会自动删除，请用 /mem forget", "a withdrawn message stays until /mem forget"
+    "撤回的消息不会自动删除，请用 /记忆 忘掉", "a withdrawn message stays until /mem forget"
 )
 
 

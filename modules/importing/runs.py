@@ -70,7 +70,7 @@ async def notice(env: Env) -> str:
     if from_host.ASTRBOT in waiting:
         sentences.append(
             env.say(
-                "AstrBot 里存着以前的对话，琥珀可以把它们记起来：管理员私聊发送 /mem import astrbot 先看预览。",
+                "AstrBot 里存着以前的对话，琥珀可以把它们记起来：管理员私聊发送 /记忆 导入 astrbot 先看预览。",
                 "AstrBot has earlier conversations for Amber to remember. "
                 "An admin can preview them with /mem import astrbot, in private.",
             )
@@ -78,7 +78,7 @@ async def notice(env: Env) -> str:
     if plugins:
         sentences.append(
             env.say(
-                f"发现 {plugins} 的数据。管理员私聊发送 /mem import 即可预览并导入。",
+                f"发现 {plugins} 的数据。管理员私聊发送 /记忆 导入 即可预览并导入。",
                 f"Found data of {plugins}. An admin can preview and import it with /mem import, in private.",
             )
         )

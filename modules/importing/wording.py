@@ -74,6 +74,10 @@ def describe(env: Env, report: Report) -> str:
     return "\n".join(lines + [f"· {say(*problem)}" for problem in report.problems])
 
 
+def _time(env: Env, at: int) -> str:
+    return env.say(f"{env.clock.local(at):%Y-%m-%d %H:%M}", env.clock.stamp(at))
+
+
 def _setting(value: object) -> str:
     if isinstance(value, bool):
         return "✓" if value else "✗"
@@ -113,7 +117,7 @@ def _preview(env: Env, report: Report) -> list[str]:
     if (more := len(report.chat_rows) - SHOWN) > 0:
         lines.append(say(f"· 还有 {more} 个聊天", f"· {more} more chats"))
     if report.span:
-        first, last = map(env.clock.stamp, report.span)
+        first, last = (_time(env, at) for at in report.span)
         lines.append(say(f"时间：{first} 至 {last}", f"From {first} to {last}"))
     if report.limit:
         lines.append(
@@ -141,7 +145,7 @@ def _preview(env: Env, report: Report) -> list[str]:
             else quote_name(row["speaker"]) or "?"
         )
         lines.append(
-            f"· {env.clock.stamp(row['at'])} {speaker}: {clip(quote(row['text']), LINE_CHARACTERS)}"
+            f"· {_time(env, row['at'])} {speaker}: {clip(quote(row['text']), LINE_CHARACTERS)}"
         )
     all_by_members = report.speakers and report.speakers.total() == report.found["line"]
     if all_by_members and report.format not in _NAMES_THE_BOT:
@@ -174,7 +178,7 @@ def _outcome(env: Env, report: Report) -> list[str]:
     if report.found["line"] and added:
         lines.append(
             env.say(
-                "消息现在就能搜到。想让模型从中学习，用 /mem digest held 先看预计花费。",
+                "消息现在就能搜到。想让模型从中学习，用 /记忆 整理 积压 先看预计花费。",
                 "The messages can be recalled now. /mem digest held shows what learning from them would cost.",
             )
         )

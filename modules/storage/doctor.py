@@ -19,7 +19,7 @@ from . import alerts, deletion, snapshots
 
 SQL = Queries("doctor")
 # Plugins that do one of Amber's jobs, by a part of their names.
-OVERLAPPING = ("personaflow", "stardust", "style_learner", "iris", "livingmemory")
+OVERLAPPING = ("personaflow", "stardust", "style_learner", "iris", "livingmemory", "mnemosyne")
 
 
 class Finding(NamedTuple):
@@ -98,7 +98,8 @@ async def check_host(env: Env) -> list[Finding]:
     for name in await env.db.read(None, SQL.chat_platforms.column):
         if name not in configured:
             fix = f"{name} <{' | '.join(configured)}>"
-            zh = f"AstrBot 里已经没有平台 {name}。如果是改了名：/记忆 体检 改名 {fix}"
+            ways = "，或 ".join(f"/记忆 体检 改名 {name} {new}" for new in configured or ["新名字"])
+            zh = f"AstrBot 里已经没有平台 {name}。如果是改了名，请发送 {ways}"
             findings.append(
                 Finding(
                     False,

@@ -108,7 +108,7 @@ class Review:
                 self._env.say("我新学了这些，可以用吗？", "I have learned these. May I use them?"),
                 *(f"{store.label(i)} {store.describe(i)} ({origin} {i['chat']})" for i in items),
                 self._env.say(
-                    f"通过：/style approve {labels}\n拒绝：/style reject 编号",
+                    f"通过：/记忆 表达 通过 {labels}\n拒绝：/记忆 表达 拒绝 编号",
                     f"Yes: /style approve {labels}\nNo: /style reject <id>",
                 ),
             ]

@@ -37,7 +37,7 @@ def test_a_mentioned_member_is_erased_from_the_file_and_its_copies(host):
     assert "backups/" in host.ask(ADMIN, "/mem backup", 102)
     assert "exports/" in host.ask(ADMIN, "/mem export", 102)
     command = [segment("text", text="/iris_mem all clear "), segment("at", qq="5")]
-    assert "--yes" in host.ask(ADMIN, command, 102)
+    assert "确认" in host.ask(ADMIN, command, 102)
     assert "用户 5" in host.ask(ADMIN, [*command, segment("text", text=" --yes")], 102)
 
     wait_for(lambda: not host.sql("SELECT 1 FROM erasure"))

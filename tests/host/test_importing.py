@@ -47,7 +47,7 @@ def add_preferences(host, values):
 def test_iris_is_noticed_previewed_imported_and_recalled(host):
     add_preferences(host, others.IRIS_PREFERENCES)
     assert "发现 Iris 的数据" in host.log
-    assert "/mem import iris" in host.ask(ADMIN, "/mem import", None)
+    assert "/记忆 导入 iris" in host.ask(ADMIN, "/mem import", None)
     assert "群 qq:100" in host.ask(ADMIN, "/mem import iris", None)
     assert not host.sql("SELECT * FROM memory")
 

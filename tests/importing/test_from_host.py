@@ -101,7 +101,7 @@ async def test_conversations_are_offered_at_the_first_start_and_until_they_are_i
     await chat.restart()
     await chat.settle(minutes=2)
     await chat.settle(days=1)
-    assert ["/mem import astrbot" in words for words in chat.host.told_admins] == [True]
+    assert ["/记忆 导入 astrbot" in words for words in chat.host.told_admins] == [True]
     assert "astrbot" in await chat.command(ADMIN, "/mem stat", group="")
     await imported(chat, "astrbot")
     assert "astrbot" not in await chat.command(ADMIN, "/mem stat", group="")

@@ -197,7 +197,7 @@ def test_json_read_in_pieces_equals_json_read_whole(seed, monkeypatch):
 async def test_history_is_recalled_at_once_and_costs_no_model_call(chat):
     sample = (ROOT / "tools/samples/hiking_group.csv").read_text("utf-8")
     chat.clock.set("2027-01-01 12:00")
-    assert "/mem digest held" in await imported(chat, "a.csv", sample)
+    assert "/记忆 整理 积压" in await imported(chat, "a.csv", sample)
     await chat.settle(days=1)
 
     assert not chat.host.calls

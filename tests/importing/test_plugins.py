@@ -51,11 +51,11 @@ async def test_data_is_noticed_previewed_and_imported_once_without_being_touched
     before = theirs()
     with caplog.at_level("INFO", "amber"):
         await chat.restart()
-    assert "/mem import" in caplog.text
-    assert f"/mem import {name}" in await chat.command(ADMIN, "/mem import", group="")
+    assert "/记忆 导入" in caplog.text
+    assert f"/记忆 导入 {name}" in await chat.command(ADMIN, "/mem import", group="")
 
     preview = await chat.command(ADMIN, f"/mem import {name}", group="")
-    assert f"/mem import {name} --yes" in preview and "读不懂" not in preview
+    assert f"/记忆 导入 {name} 确认" in preview and "读不懂" not in preview
     assert not any(everything(chat).values())
 
     assert "导入完成" in await imported(chat, name)
@@ -387,7 +387,7 @@ async def test_iris_learning_goes_to_private_chats_too_and_its_settings_by_their
 
     hidden = {"reply_max_token": 1234, "reply_default_n": 9, "reply_mute_end_hour": 9, "other": 1}
     chat.path.with_name("copy.json").write_text(json.dumps(hidden))
-    assert "--yes" in await chat.command(ADMIN, "/mem import copy.json", group="")
+    assert "确认" in await chat.command(ADMIN, "/mem import copy.json", group="")
     await imported(chat, "copy.json")
     assert chat.host.config["proactive"] == {"max_token": 1234, "mute_period": "01:00-09:00"}
 

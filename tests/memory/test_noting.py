@@ -102,6 +102,19 @@ async def test_a_memory_is_added_by_command(chat, user, words, fields, stored):
     assert saved(chat) == [stored]
 
 
+async def test_someone_who_has_sent_only_commands_is_named_in_their_note(chat):
+    assert "[群主说的]" in await chat.command(ADMIN, "/记忆 添加 群费每人五十", name="群主")
+
+
+@pytest.mark.parametrize(
+    ("words", "kind"),
+    [("以后回复短一点", "wish"), ("请你回答详细些", "wish"), ("以后长住苏州", "fact")],
+)
+async def test_a_wish_about_the_length_of_replies_is_added_by_command(chat, words, kind):
+    await chat.command("阿林", f"/记忆 添加 {words}")
+    assert chat.sql("SELECT kind FROM memory") == [(kind,)]
+
+
 async def test_sharing_shows_what_will_follow_and_waits_for_a_confirmation(chat):
     chat.say("阿林", "大家好")
     chat.say("阿林", "我喜欢攀岩，住在苏州，对花生过敏，在吃舍曲林", group="")

@@ -93,7 +93,7 @@ async def test_the_admin_is_asked_one_question_at_a_time_with_a_time_out(chat):
     ((session, question),) = chat.host.sent
     assert session == "qq:FriendMessage:admin" and len(labels(question)) == 5
 
-    command = next(line for line in question.splitlines() if "approve" in line).split("：")[1]
+    command = next(line for line in question.splitlines() if "通过：" in line).split("：")[1]
     assert await chat.command("admin", command, group="") == "已通过。"
     for minutes, questions in ((16, 2), (60, 2), (61, 3), (500, 3)):
         await chat.settle(minutes=minutes)

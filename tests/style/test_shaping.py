@@ -222,7 +222,7 @@ def test_relaxing_applies_to_private_chats_only():
 async def test_an_admin_switches_presets_and_they_survive_a_restart(chat):
     assert "学习模式" in await chat.command(ADMIN, "/style preset")
     assert "管理员" in await chat.command("lin", "/style preset full")
-    assert "learning" in await chat.command(ADMIN, "/style preset loud")
+    assert "“学习”和“完整”" in await chat.command(ADMIN, "/style preset loud")
     assert chat.env.settings.replies == Replies()
 
     await chat.command(ADMIN, "/style preset 完整")

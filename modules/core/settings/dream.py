@@ -68,7 +68,7 @@ class Dream:
         "淡忘不再有用的记忆",
         "Forget what is no longer of use",
         (
-            "只归档不删除，可以用 /mem restore 找回。",
+            "只归档不删除，可以用 /记忆 恢复 找回。",
             "It is archived; /mem restore brings it back.",
         ),
     )

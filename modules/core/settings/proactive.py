@@ -14,7 +14,7 @@ class Proactive:
         "允许主动发言",
         "Allow speaking unprompted",
         (
-            "总开关。每个群还要由管理员发送 /iris_reply enable 才会开启。",
+            "总开关。每个群还要由管理员发送 /记忆 主动 开启 才会生效。",
             "The main switch. Each group stays off until an admin sends /iris_reply enable.",
         ),
     )

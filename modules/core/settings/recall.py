@@ -12,7 +12,7 @@ class Recall:
         "嵌入模型的提供商 ID",
         "Embedding provider id",
         (
-            "可不填。填了以后，换个说法也能想起来；聊天内容会发给这个提供商。用 /mem models 查看 ID。",
+            "可不填。填了以后，换个说法也能想起来；聊天内容会发给这个提供商。用 /记忆 模型列表 查看 ID。",
             "Optional. Finds memories worded differently; chat text is sent to this provider. "
             "/mem models lists the ids.",
         ),

@@ -13,7 +13,7 @@ class Replies:
         "Content guard",
         (
             "模型只能通过工具发言，直接输出的文字不会发出，所以它可以选择沉默。每次发言多一次模型调用，且不用流式输出。"
-            "发送 /style preset full 可以一次打开守卫、防抖、平滑和分段。",
+            "发送 /记忆 表达 预设 完整 可以一次打开守卫、防抖、平滑和分段。",
             "The model speaks only through a tool, so it may stay silent. Speaking takes one more "
             "model call, and is not streamed. /style preset full turns on the guard, debounce, "
             "smoothing and splitting together.",

@@ -76,7 +76,7 @@ def _model(zh: str, en: str, hint: tuple[str, str] | None = None) -> str:
 
 def _template(zh: str, en: str, name: str) -> str:
     hint = (
-        f"留空用默认模板。发送 /style template {name} 查看默认内容和占位符。",
+        f"留空用默认模板。发送 /记忆 表达 模板 {name} 查看默认内容和占位符。",
         f"Empty: the default, which /style template {name} shows with its placeholders.",
     )
     return option("", zh, en, hint, widget="text")

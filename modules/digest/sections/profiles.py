@@ -163,7 +163,11 @@ def _judge(db: Db, batch: Batch, person: int | None, name: str, item: Json) -> b
     at = max(line.sent_at for line in lines)
     entries = [
         Entry(batch.chat_id, batch.persona, person, name, value, CONFIDENCE[field.tier], at)
-        for value in (tags[: field.most] if field.most > 1 else [", ".join(tags[:3])])
+        for value in (tags[: field.most] if field.most > 1 else [_listed(tags[:3])])
     ]
     profiles.judge(db, entries, [line.message_id for line in lines])
     return True
+
+
+def _listed(tags: list[str]) -> str:
+    return (", " if all(tag.isascii() for tag in tags) else "、").join(tags)
