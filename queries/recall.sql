@@ -74,6 +74,14 @@ SELECT m.id, c.message_id FROM json_each(:ids) i CROSS JOIN visible_memory m ON 
 CROSS JOIN evidence c ON c.item = 'memory' AND c.item_id = m.id AND c.role <> 'ending'
 WHERE m.kind <> 'summary';
 
+-- name: gists_told
+-- Those of some episodes whose several lines are all in :shown, leaving aside the bot's and empty ones.
+SELECT m.id FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value
+WHERE m.kind = 'summary' AND (
+    SELECT count(*) > 1 AND min(c.message_id IN (SELECT value FROM json_each(:shown))) FROM evidence c
+    CROSS JOIN visible_entry e ON e.item = 'message' AND e.item_id = c.message_id
+    WHERE c.item = 'memory' AND c.item_id = m.id AND e.person_id IS NOT NULL AND e.topics > :few);
+
 -- name: changed
 -- Those of some lines or memories that state something which has ended: when, and what holds now.
 -- A line that also told of the change is not out of date, nor is an episode that reaches it.

@@ -21,6 +21,7 @@ LINE_TOKENS = 400  # a longer message shows only the part that matched
 YEAR_TOKENS = 4
 LEAST_LINE = 4  # tokens
 MOST_MISFITS = 8  # lines that did not fit, after which no shorter one is looked for
+FEW_TERMS = 3  # a line with no more is no loss to its episode
 VERBATIM = 8  # of the first lines chosen: these are given even if a note already tells of them
 
 type Item = tuple[str, int]  # "message" or "memory", and its id
@@ -122,6 +123,13 @@ class Block:
                 self.missed.append(Missed(*item, one.score, "budget"))
                 misfits += 1
 
+    def drop_told_episodes(self, *, but: set[Item]) -> None:
+        """A gist adds nothing beside all that was said."""
+        shown = [item_id for item, item_id in self.found if item == "message"]
+        memories = [item_id for item, item_id in self.found.keys() - but if item == "memory"]
+        for episode in SQL.gists_told.column(self._db, ids=memories, shown=shown, few=FEW_TERMS):
+            self._drop(("memory", episode))
+
     def tells(self, memory_id: int | None) -> bool:
         """Whether a memory is in the block, or was left out for a line that says the same."""
         return ("memory", memory_id) in self.found or ("memory", memory_id) in self._redundant_items
@@ -204,9 +212,12 @@ class Block:
     def _drop_notes_repeating(self, line: Row) -> None:
         for note in self._notes_citing[line["id"]]:
             if ("memory", note["id"]) in self.found and _only_repeats(note, [line]):
-                dropped = self.found.pop(("memory", note["id"]))
-                self.room += count_tokens(f"{dropped.line}\n")
-                self._leave_out(("memory", note["id"]), dropped.score, "repeat")
+                self._drop(("memory", note["id"]))
+
+    def _drop(self, item: Item) -> None:
+        dropped = self.found.pop(item)
+        self.room += count_tokens(f"{dropped.line}\n")
+        self._leave_out(item, dropped.score, "repeat")
 
 
 def load(db: Db, wanted: list[Item]) -> dict[Item, Row]:

@@ -2,8 +2,10 @@
 
 import heapq
 import math
+from functools import lru_cache
 
 from ..core.clock import DAY
+from ..core.text.stopwords import CHARACTERS, EVERYDAY, topic_terms
 from . import index
 from .matches import SQL, Scores, best
 from .search import Entry, Search
@@ -58,6 +60,7 @@ LINKED = 5  # the best entries, which bring along what they are tied to
 WITH_SOURCE = 3  # a note among these brings the words that it was made from
 # How far behind an entry stands the one that it is tied to.
 LINK_STEPS = {"reply": 2.0, "quoted": 2.5, "source": 0.1}
+SHORT_LINE = 6  # tokens
 ANSWERED = 0.4  # how well a question must match, for a bare yes or no to be given with it
 SOLE_MATCH = 0.5  # of the best match in words: if the second has no more, the best stands alone
 SOLE_PLACE = 3
@@ -83,17 +86,41 @@ def rank(search: Search) -> list[Hit]:
     _follow_links(search, scores)
     depth = QUESTION_DEPTH if search.question.asks else REMARK_DEPTH
     floor = max(scores.values(), default=0) - depth
+    empty = _saying_nothing(search)
     return [
         (search.entries[key], (scores[key] - floor) / depth)
         for key in best(scores)
-        if scores[key] > floor and _says_something(search, key)
+        if scores[key] > floor and (key not in empty or _answers(search, key))
     ]
 
 
-def _says_something(search: Search, key: int) -> bool:
-    """A line like 嗯 or 好的 does only as the answer to a question that matches well."""
-    if search.entries[key].topics or search.entries[key].traits & index.ASKS:
-        return True
+def _saying_nothing(search: Search) -> set[int]:
+    """Lines such as 嗯, 笑死 and +1: short, with no telling word, and no match themselves."""
+    short = [
+        key
+        for key, entry in search.entries.items()
+        if entry.tokens <= SHORT_LINE and entry.item == "message" and key not in search.words
+    ]
+    empty = {
+        key
+        for key, entry in search.entries.items()
+        if not (entry.topics or entry.traits & index.ASKS)
+    }
+    terms = search.shelves.terms(short)
+    return empty | {key for key in terms if not any(map(_is_telling, terms[key]))}
+
+
+@lru_cache(maxsize=8192)
+def _is_telling(term: str) -> bool:
+    if index.is_mark(term):
+        return False
+    if term.isascii():
+        return len(term) > 1 and term not in EVERYDAY and bool(topic_terms(term))
+    return any(one not in EVERYDAY and one not in CHARACTERS for one in term)
+
+
+def _answers(search: Search, key: int) -> bool:
+    """Whether a line follows a question that matches well."""
     before = search.entries.get(key - 1)
     return bool(before and before.traits & index.ASKS and search.words.get(key - 1, 0) > ANSWERED)
 

@@ -202,7 +202,8 @@ class Recall:
         hits = self._hits(search, ask)
         if hits and not search.question.asks and self._is_worn_out((hits[0].item, hits[0].id)):
             return [], [Missed(one.item, one.id, one.score, "raised") for one in hits[:3]]
-        return hits, []
+        most = max(thresholds.FEWEST_HITS, int(search.shelves.size * thresholds.SHARE_OF_CHAT))
+        return hits[:most], []
 
     def _is_worn_out(self, item: Item) -> bool:
         since = self._env.clock.now() - thresholds.RAISED_WITHIN

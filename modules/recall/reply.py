@@ -61,10 +61,12 @@ class Reply:
     ) -> tuple[int, list[graph_recall.Link]]:
         """Returns the tokens that the search could still use, and the links, whose room is kept."""
         block, room_before = self._block, self._block.room
+        chosen_before = set(block.found)
         allowed = self._search_tokens(hits, relevance)
         tokens = max(min(allowed, room), min(thresholds.SMALLEST_BLOCK, block.room))
         links = self._links(hits, tokens)
         block.add(hits, tokens - size([link.line for link in links]))
+        block.drop_told_episodes(but=chosen_before)
         unspent = allowed - (room_before - block.room)
         links = [link for link in links if not block.tells(link.memory_id)]
         block.room -= size([link.line for link in links])

@@ -52,6 +52,7 @@ OWN_WORDS_SHARE = 0.2  # the bot's notes on itself
 SHARED_PAST_SHARE = 0.25  # the first conversation, or the last one when it is asked for
 AFTER_GAP_SHARE = 0.1
 SMALLEST_BLOCK = 120  # tokens: once anything is relevant, there is room for a line or two
+SHARE_OF_CHAT, FEWEST_HITS = 0.25, 12  # a young chat is not recalled whole for fitting the budget
 TYPICAL_LINE = 40  # tokens
 
 # The lane.

@@ -52,6 +52,15 @@ async def test_a_note_is_not_given_beside_the_line_that_it_only_repeats(chat):
     assert block.count("年糕") == 1 and "lin: 我家的猫叫年糕" in block
 
 
+async def test_a_gist_is_not_given_beside_all_of_its_lines(chat):
+    chat.say("lin", "团建定在莫干山的民宿")
+    chat.say("bo", "团建的大巴我来订")
+    await digest(chat, {"episodes": [{"lines": "1-2", "text": "商量团建地点"}]})
+    later(chat)
+    block = await recalled(chat, "团建去哪")
+    assert "莫干山" in block and "[summary]" not in block
+
+
 async def test_links_that_have_nothing_to_do_with_the_message_stay_out(chat):
     await learn(chat, "lin", "我在学大提琴", "在学大提琴", link=["u1", "学", "大提琴", "Skill"])
     await learn(chat, "lin", "我住苏州", "住苏州", link=["u1", "住在", "苏州", "Location"])
@@ -60,13 +69,19 @@ async def test_links_that_have_nothing_to_do_with_the_message_stay_out(chat):
 
 
 async def test_neighbours_that_say_nothing_are_left_out_unless_they_answer(chat):
-    for user, text in (("lin", "团建去莫干山"), ("bo", "嗯"), ("mei", "好的")):
+    for user, text in (
+        ("lin", "团建去莫干山"),
+        ("bo", "嗯"),
+        ("mei", "好的"),
+        ("bo", "笑死"),
+        ("mei", "+1"),
+    ):
         chat.say(user, text)
     chat.say("lin", "团建你开车吗？")
     chat.say("bo", "对")
     later(chat)
     block = await recalled(chat, "团建谁开车", "mei")
-    assert "bo: 对" in block and "嗯" not in block and "好的" not in block
+    assert "bo: 对" in block and not any(word in block for word in ("嗯", "好的", "笑死", "+1"))
 
 
 @pytest.mark.parametrize("count", [130, 900])
