@@ -64,7 +64,7 @@ async def test_data_is_noticed_previewed_and_imported_once_without_being_touched
     assert everything(chat) == first
     assert theirs() == before
     assert list(chat.path.parent.glob("backups/*import.db"))
-    assert "/mem import" not in await chat.command(ADMIN, "/mem stat", group="")
+    assert "/记忆 导入" not in await chat.command(ADMIN, "/mem stat", group="")
 
 
 @pytest.mark.parametrize("name", ALL)
