@@ -88,6 +88,15 @@ SELECT id FROM chat WHERE EXISTS (
 -- name: every_chat
 SELECT id FROM chat;
 
+-- name: nicknames
+-- Unscoped: they are hashed.
+-- Scans: members and past names, once an erasure.
+SELECT c.external_id, n.name
+FROM (SELECT chat_id, person_id, name FROM member UNION ALL SELECT chat_id, person_id, name FROM past_name) n
+CROSS JOIN chat c ON c.id = n.chat_id
+WHERE c.kind = 'group' AND n.name <> '' AND n.person_id IN (SELECT value FROM json_each(:people))
+  AND n.chat_id IN (SELECT value FROM json_each(:within));
+
 -- name: memberships
 -- Unscoped: ids.
 SELECT person_id, chat_id FROM member

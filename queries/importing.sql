@@ -34,11 +34,15 @@ SELECT EXISTS (SELECT 1 FROM person
 -- Opting out leaves no trace of a person's groups.
 SELECT EXISTS (SELECT 1 FROM person WHERE platform = :platform AND opted_out);
 
+-- name: last_erasure
+-- Scans: tombstones, once for each chat of an import.
+SELECT ifnull(max(erased_at), 0) FROM tombstone;
+
 -- name: retractions
 SELECT external_id, retracted_at FROM retraction WHERE chat_id = :chat;
 
 -- name: withheld
--- Unscoped: compared with imported lines, and shown to nobody. Scans: once for each chat of a copy.
+-- Unscoped: compared with imported lines, and shown to nobody. Scans: once for each chat of an import.
 SELECT DISTINCT m.person_id, ifnull(p.external_id GLOB 'nick:*', 0), CAST(m.text AS TEXT)
 FROM withheld w CROSS JOIN message m ON m.id = w.message_id LEFT JOIN person p ON p.id = m.person_id
 WHERE m.chat_id = :chat;

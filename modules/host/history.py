@@ -85,7 +85,7 @@ async def _pages(client: Any, account: str, group: str, limit: int, since: int) 
         try:
             async with asyncio.timeout(ANSWER_SECONDS):
                 answer = await client.call_action("get_group_msg_history", **request)
-            page = sorted(answer["messages"], key=lambda raw: int(raw["time"]))
+            page = _oldest_first(answer["messages"])
         except Exception:
             if not found:
                 raise
@@ -103,6 +103,13 @@ async def _pages(client: Any, account: str, group: str, limit: int, since: int) 
     return [
         raw for raw in found[-limit:] if int(raw["time"]) >= since and _user(raw) not in ("", "0")
     ]
+
+
+def _oldest_first(page: list[Raw]) -> list[Raw]:
+    """A client may take `reverseOrder` to mean newest first, and many messages share a second."""
+    if page and int(page[0]["time"]) > int(page[-1]["time"]):
+        page = page[::-1]
+    return sorted(page, key=lambda raw: int(raw["time"]))
 
 
 def _user(raw: Raw) -> str:

@@ -2,7 +2,7 @@
 
 import csv
 import json
-import pickle
+import marshal
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -24,8 +24,11 @@ SAMPLE_BYTES = 1 << 20
 SPOOLED_ITEMS = 200  # are written and read together
 # With every encoding to choose from, a short file in GBK is often taken for Korean.
 ENCODINGS = ["utf_8", "gb18030", "utf_16"]
-# In each of those, a character ends with a pair of bytes whose second is this low.
+# How odd the text may look, from 0 to 1. At the library's 0.2, one short chat in seven is refused.
+ODDNESS = 0.6
+# In each of those encodings, a character ends with a pair of bytes whose second is this low.
 _WHOLE_CHARACTERS = re.compile(rb"(?s)(?:..)*.[\x00-\x2f]")
+_RULING = re.compile(r"[-:`\s]*")  # a blank row, or Markdown's in a table copied from a chat
 _BLANKS = re.compile(r"[ \t\r\n]*")
 _COMMA = re.compile(r"[ \t\r\n]*,[ \t\r\n]*")
 _DECODER = json.JSONDecoder()
@@ -58,7 +61,7 @@ def _encoding_of(path: Path) -> str:
         sample = file.read(SAMPLE_BYTES)
     if len(sample) == SAMPLE_BYTES and (whole := _WHOLE_CHARACTERS.match(sample)):
         sample = whole[0]
-    found = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS).best()
+    found = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=ODDNESS).best()
     if found is None:
         raise _undecodable("UTF-8 / GBK / UTF-16")
     return found.encoding
@@ -112,7 +115,7 @@ def table(file: TextIO, is_header: Callable[[list[str]], bool]) -> Iterator[tupl
                     f"比表头多出了几列，含有“{separator}”的内容要用双引号括起来",
                     f'more cells than the header has; put text that holds "{separator}" in quotes',
                 )
-            filled = "".join(cells).strip() not in ("", "```")  # as when it was copied from a chat
+            filled = not _RULING.fullmatch("".join(cells))
             if filled and list(map(str.strip, cells)) != header:
                 yield number, dict(zip(header, chain(cells, [""] * len(header)), strict=False))
             number = start + reader.line_num + 1
@@ -158,12 +161,12 @@ class Spooled:
     """A JSON array that waits on disk. It yields each item with its line."""
 
     file: IO[bytes]
-    starts: list[int]  # of each batch of items
+    batches: list[tuple[int, int]]  # where each begins, and its size
 
     def __iter__(self) -> Iterator[tuple[int, Any]]:
-        for start in self.starts:
+        for start, size in self.batches:
             self.file.seek(start)
-            yield from pickle.load(self.file)
+            yield from marshal.loads(self.file.read(size))
 
 
 class JsonFile:
@@ -213,10 +216,9 @@ class JsonFile:
                 found[name] = self._outline(spool, name, depth + 1)
         return found
 
-    def _spool(self, spool: IO[bytes]) -> Iterator[int]:
-        """Write an array's items in batches, and yield where each begins."""
+    def _spool(self, spool: IO[bytes]) -> Iterator[tuple[int, int]]:
+        """Write an array's items in batches, and yield where each is."""
         for _ in self._members("]"):
-            yield spool.tell()
             batch = [(self._line, self._value())]
             text = self._text
             # While a whole item is sure to be in memory, there is no need to look ahead.
@@ -226,7 +228,7 @@ class JsonFile:
                     break
                 self._move(comma.end())
                 batch.append((self._line, self._decode()))
-            pickle.dump(batch, spool)
+            yield spool.tell(), spool.write(marshal.dumps(batch))
 
     def _members(self, closing: str) -> Iterator[None]:
         self._at += 1

@@ -3,12 +3,12 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 
 from ..core.env import Env
 from ..core.language import Refusal
-from ..storage import snapshots
+from ..storage import scrubbing, snapshots
 from ..storage.export import reader, settings
 from . import formats, from_host, sources
 from .logged import SQL
@@ -38,6 +38,7 @@ async def found(env: Env) -> list[str]:
 
 async def preview(env: Env, source: str, options: Options) -> Report:
     """Read and check all of a source, and write nothing."""
+    _check_erased(options)
     if path := await _own_export(env, source):
         report, _ = await _read_own(env, path, options)
         await env.db.read(None, look_ahead, env, report, {}, [])
@@ -57,6 +58,7 @@ async def run(
     snapshot: bool = True,
 ) -> Report:
     """Import a source. Running it again, after a crash or not, adds only what is missing."""
+    _check_erased(options)
 
     async def prepare(report: Report) -> None:
         if snapshot:
@@ -68,7 +70,14 @@ async def run(
     if path := await _own_export(env, source):
         report, renamed = await _read_own(env, path, options)
         await prepare(report)
-        report.outcome = await reader.load(env.db, path, progress, renamed=renamed)
+        revives = bool(options.erased)
+        wanted = nullcontext(path) if revives else scrubbing.without_erased_people(env, path)
+        async with wanted as export:
+            report.outcome = await reader.load(
+                env.db, export, progress, renamed=renamed, revives=revives
+            )
+        if export != path:
+            report.outcome["skipped"] += max(report.found.total() - report.outcome.total(), 0)
         return report
     async with _staged(env, source, options) as stage:
         await prepare(stage.report)
@@ -96,6 +105,7 @@ async def write(
 
 async def check(env: Env, source: str, options: Options) -> None:
     """Refuse at once whatever needs no reading to be refused."""
+    _check_erased(options)
     if await _own_export(env, source):
         return
     reading = await _reading(env, options)
@@ -158,6 +168,11 @@ async def _reading(env: Env, options: Options) -> Reading:
     if options.group and reading.group(options.group).kind != "group":
         raise Refusal("私聊请改用 --user 用户ID。", "For a private chat, use --user ID.")
     return reading
+
+
+def _check_erased(options: Options) -> None:
+    if options.erased not in ("", "yes"):
+        raise Refusal("--erased 只能是 yes。", "--erased can only be yes.")
 
 
 def _check_platform(env: Env, platform: str) -> None:

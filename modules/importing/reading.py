@@ -30,6 +30,7 @@ class Options:
     encoding: str = ""
     dates: str = ""  # dmy, mdy or ymd
     limit: str = ""  # how many of a QQ group's latest messages
+    erased: str = ""  # "yes": a file may bring back what was erased
 
 
 @dataclass

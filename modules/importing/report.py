@@ -24,6 +24,7 @@ class Report:
     speakers: Counter[tuple[Place, Who]] = field(default_factory=Counter)
     span: tuple[int, int] | None = None  # the times of the first and last messages
     limit: int = 0  # the most messages that were asked for, if there is such a limit
+    revives: bool = False  # the admin has let what was erased come back
     settings: dict[str, object] = field(default_factory=dict)  # those that are taken over
     kept_settings: list[str] = field(default_factory=list)  # offered, but Amber's own stay
     unreadable: int = 0
@@ -58,7 +59,15 @@ def look_ahead(
     """Fill in a preview's rows, from what the file has now."""
     is_copy, last_id = report.format in COPIES, SQL.last_message.value(db)
     screens = {
-        place: Screen(db, env, place, title=titles.get(place, ""), is_copy=is_copy, last_id=last_id)
+        place: Screen(
+            db,
+            env,
+            place,
+            title=titles.get(place, ""),
+            is_copy=is_copy,
+            revives=report.revives,
+            last_id=last_id,
+        )
         for place in report.chats
     }
     for place, count in report.chats.most_common():

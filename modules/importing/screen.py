@@ -7,7 +7,7 @@ from ..core.clock import DAY, MINUTE
 from ..core.db.queries import Db
 from ..core.env import Env
 from ..core.text import secrets
-from .logged import SQL, Logged, Old, bare, overlaps
+from .logged import SQL, TELLING, Logged, Old, bare, overlaps
 from .records import UNKNOWN_MEMBER, Line, Place, Who
 
 ADDED, PRESENT, SKIPPED = "added", "present", "skipped"
@@ -19,17 +19,29 @@ class Speaker(NamedTuple):
     person: int  # 0: not in the file yet
     is_out: bool
     erased_at: int
+    withheld: list[str]  # the words of forgotten lines that may be theirs
 
 
 class Screen:
     """For one chat, whose lines must be judged oldest first.
 
     A `copy` is AstrBot's or the platform's own record, which still holds what Amber let go.
+    Any other source is the admin's choice, which may refill a chat that was cleared as a whole.
+    With `revives` it may also bring back a person or a line that was erased.
     """
 
     def __init__(
-        self, db: Db, env: Env, place: Place, *, title: str, is_copy: bool, last_id: int
+        self,
+        db: Db,
+        env: Env,
+        place: Place,
+        *,
+        title: str,
+        is_copy: bool,
+        revives: bool,
+        last_id: int,
     ) -> None:
+        self._revives = revives and not is_copy
         self.place, self._env, self._title, self._is_copy = place, env, title, is_copy
         self.refresh(db)
         self._logged = Logged(self.chat, last_id)
@@ -48,13 +60,13 @@ class Screen:
         self.name: str = known["name"] or self._title
         self._speakers: dict[Who | None, Speaker] = {}
         self._retracted = dict(SQL.retractions.tuples(db, chat=self.chat))
-        self._withheld: list[tuple[int | None, bool, str]] = []
+        self._withheld = [
+            (person, by_stand_in, bare(said))
+            for person, by_stand_in, said in SQL.withheld.tuples(db, chat=self.chat)
+        ]
+        self._last_erasure: int = 0 if self._revives else SQL.last_erasure.value(db)
         self._unheard_until = 0
         if self._is_copy:
-            rows = SQL.withheld.tuples(db, chat=self.chat)
-            self._withheld = [
-                (person, by_stand_in, bare(said)) for person, by_stand_in, said in rows
-            ]
             self._unheard_until = SQL.first_heard.value(db, chat=self.chat) or self._env.clock.now()
         self.is_served = place.kind == "unplaced" or settings.general.serves(
             place.platform, place.id, self.name
@@ -67,7 +79,7 @@ class Screen:
         """In a group, a nickname gets a stand-in of its own, and never an existing person."""
         if who.id or self.place.kind == "private":
             return who.id or self.place.id
-        return f"nick:{self.place.id}:{who.name}"
+        return tombstones.stand_in(self.place.id, who.name)
 
     def speaker(self, db: Db, who: Who | None) -> Speaker:
         if who not in self._speakers:
@@ -78,15 +90,47 @@ class Screen:
                 if is_unknown
                 else SQL.opted_out.value(db, platform=platform, chat=self.chat, **who._asdict())
             )
-            erased_at = self._is_copy and tombstones.erased_at(
-                db,
-                kind=self.place.kind,
-                chat=self.place.id,
-                person=tombstones.ANYONE if is_unknown else key,
+            erased_at = self._erased_at(db, tombstones.ANYONE if is_unknown else key)
+            person = (chats.find_person(db, platform, key) if key else None) or 0
+            self._speakers[who] = Speaker(
+                person, bool(is_out), erased_at, self._withheld_of(who, person)
             )
-            person = chats.find_person(db, platform, key) if key else None
-            self._speakers[who] = Speaker(person or 0, bool(is_out), erased_at)
         return self._speakers[who]
+
+    def _erased_at(self, db: Db, person: str | None) -> int:
+        kind, chat = self.place.kind, self.place.id
+        if kind == "private" and not person:  # all of it is its person's
+            person = chat
+        if self._is_copy:
+            return tombstones.erased_at(db, kind=kind, chat=chat, person=person)
+        if self._revives or not person:
+            return 0
+        return tombstones.person_erased_at(db, kind=kind, chat=chat, person=person)
+
+    def _withheld_of(self, who: Who | None, person: int) -> list[str]:
+        """A file is long, and a short line such as 好的 would be found all over it."""
+        shortest = 1 if self._is_copy else TELLING
+        return [
+            said
+            for author, by_stand_in, said in self._withheld
+            if len(said) >= shortest and (not (who and who.id) or by_stand_in or author == person)
+        ]
+
+    def keeps_out(self, db: Db, who: Who | None, at: int) -> bool:
+        """For what is not a line: by or about someone who has opted out, or was erased since."""
+        speaker = self.speaker(db, who)
+        return speaker.is_out or (speaker.erased_at > 0 and at <= speaker.erased_at)
+
+    def was_erased(self, db: Db, person: str | None, said: str, at: int) -> bool:
+        """This one line or memory, by its words."""
+        if at > self._last_erasure:
+            return False
+        erased_at = tombstones.line_erased_at(
+            db, kind=self.place.kind, chat=self.place.id, person=person, text=said
+        )
+        if not erased_at or at > erased_at:
+            return False
+        return self._is_copy or len(bare(said)) >= TELLING or erased_at - at <= RETRACTABLE
 
     def judge(self, db: Db, line: Line) -> tuple[str, Line, Old | None]:
         """The verdict, the line as it would be stored, and the log's own line if it has one."""
@@ -128,23 +172,26 @@ class Screen:
             return True
         if not line.who and (line.at <= self._muted_until or line.reply_to in self._kept_out):
             return True
-        return self._is_copy and self._was_let_go(db, speaker, line)
+        return self._was_let_go(db, speaker, line) or (self._is_copy and self._has_lapsed(line))
 
     def _was_let_go(self, db: Db, speaker: Speaker, line: Line) -> bool:
-        """Erased, expired, forgotten or, where it has no id to go by, perhaps retracted or blocked."""
+        """Erased with its speaker, erased or retracted alone, or forgotten."""
+        earliest = line.between[0] if line.between else line.at
+        if earliest <= speaker.erased_at:
+            return True
+        if self.was_erased(db, self.identity(line.who) if line.who else None, line.text, earliest):
+            return True
+        if not speaker.withheld:
+            return False
+        said = bare(line.text)
+        return any(overlaps(said, withheld) for withheld in speaker.withheld)
+
+    def _has_lapsed(self, line: Line) -> bool:
+        """Expired or, where it has no id to go by, perhaps retracted or blocked."""
         earliest, latest = line.between or (line.at, line.at)
         days, now = self._env.settings.data.retention_days, self._env.clock.now()
-        key = self.identity(line.who) if line.who else None
-        alone = tombstones.line_erased_at(
-            db, kind=self.place.kind, chat=self.place.id, person=key, text=line.text
-        )
-        if earliest <= max(speaker.erased_at, alone, now - days * DAY if days else 0):
+        if days and earliest <= now - days * DAY:
             return True
-        said, is_anybody = bare(line.text), bool(line.who and not line.who.id)
-        for person, by_stand_in, withheld in self._withheld:
-            is_theirs = is_anybody or by_stand_in or not line.who or person == speaker.person
-            if is_theirs and withheld and overlaps(said, withheld):
-                return True
         # What Amber heard and does not have was taken out of the log, or never let in.
         return bool(line.who and not line.live_ids) and any(
             earliest <= at and latest >= min(self._unheard_until, at - RETRACTABLE)

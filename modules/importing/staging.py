@@ -34,7 +34,7 @@ class Stage:
     """Its methods block, and run off the event loop."""
 
     def __init__(self, reading: Reading, configured: dict[str, str]) -> None:
-        self.reading, self.report = reading, Report()
+        self.reading, self.report = reading, Report(revives=bool(reading.options.erased))
         self.earliest = reading.clock.now()  # stands in where a record has no time
         self.titles: dict[Place, str] = {}
         self.opening: list[Line] = []

@@ -46,7 +46,9 @@ def text(value: object) -> str:
 
 def identifier(value: object) -> str:
     """A chat's, person's or message's id; '' for none."""
-    found = text(value)
+    if value is None:
+        return ""
+    found = str(value) if isinstance(value, int) else text(value)
     if not found or (found.isdecimal() and found.isascii() and len(found) <= ID_CHARACTERS):
         return found
     found = unicodedata.normalize("NFKC", found)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import Any
 
-from ..core import chats
+from ..core import chats, tombstones
 from ..core.db.queries import Db
 from ..core.env import Env
 from ..core.text.quoting import clip
@@ -68,7 +68,13 @@ class Writer:
             if starts_anew or place != self._screen.place:
                 title, is_copy = self._stage.titles.get(place, ""), self._source in COPIES
                 self._screen = Screen(
-                    db, self._env, place, title=title, is_copy=is_copy, last_id=self._last_id
+                    db,
+                    self._env,
+                    place,
+                    title=title,
+                    is_copy=is_copy,
+                    revives=self._stage.report.revives,
+                    last_id=self._last_id,
                 )
                 self._chat, self._people, self._names, self._memories = 0, {}, {}, {}
             elif db.total_changes() != self._changes:  # anything may have been erased meanwhile
@@ -181,6 +187,8 @@ class Writer:
             return True
         if isinstance(record, Phrase) and record.review == "pending":
             return phrases.is_personal(record.text) or phrases.is_abusive(record.text)
+        if isinstance(record, Memory) and self._was_erased(db, record):
+            return True
         people = [getattr(record, "who", None)]
         if isinstance(record, Memory):
             people += map(Who, filter(None, record.speakers))
@@ -188,7 +196,11 @@ class Writer:
             if record.memory and self._is_unwanted(db, record.memory):
                 return True
             people += [end.who or Who("", end.name) for end in (record.source, record.target)]
-        return any(who and self._screen.speaker(db, who).is_out for who in people)
+        return any(self._screen.keeps_out(db, who, record.at) for who in people)
+
+    def _was_erased(self, db: Db, memory: Memory) -> bool:
+        said = self._dated(memory, subject=None).text
+        return self._screen.was_erased(db, tombstones.ANYONE, said, memory.at)
 
     def _person(self, db: Db, who: Who) -> int:
         if who not in self._people:
@@ -216,8 +228,11 @@ class Writer:
         return self._memories[self._chat]
 
     def _fact(self, db: Db, memory: Memory) -> facts.Fact:
-        """With its dates anchored, or a dream would reword it and the next import repeat it."""
         subject = self._see(db, memory.who, 0) if memory.who and memory.who.id else None
+        return self._dated(memory, subject)
+
+    def _dated(self, memory: Memory, subject: int | None) -> facts.Fact:
+        """With its dates anchored, or a dream would reword it and the next import repeat it."""
         row = self._row(memory)
         fact = facts.Fact(
             self._chat,

@@ -42,12 +42,20 @@ async def erase(env: Env, area: Area, scope: Scope) -> Survey:
         SQL.ask.run(db, **asdict(scope), area=area, found=bool(found.counts))
         jobs.schedule(db, JOB, at=now)
         if area in deletion.WITH_LINES:
-            tombstones.leave(db, kind=scope.kind, chat=scope.chat, person=scope.person, at=now)
+            _leave_tombstones(db, area, scope, now)
             _follow_into_host(db, area, scope, now)
 
     await env.db.write(None, ask)
     await delete_rows(env)
     return found
+
+
+def _leave_tombstones(db: Db, area: Area, scope: Scope, now: int) -> None:
+    """A file may know a member only by a nickname."""
+    tombstones.leave(db, kind=scope.kind, chat=scope.chat, person=scope.person, at=now)
+    for group, name in SQL.nicknames.tuples(db, **vars(_locate(db, area, scope))):
+        stand_in = tombstones.stand_in(group, name)
+        tombstones.leave(db, kind="group", chat=group, person=stand_in, at=now)
 
 
 def erase_message(db: Db, message_id: int, now: int) -> None:
@@ -61,6 +69,9 @@ def erase_message(db: Db, message_id: int, now: int) -> None:
 
 def erase_memory(db: Db, memory_id: int, now: int) -> None:
     """One memory, in copies too. Forget it first, if its lines are to reach no model either."""
+    for row in marks.SQL.by_id.rows(db, item="memory", ids=[memory_id]):
+        where = {"kind": row["kind"], "chat": row["chat"], "person": tombstones.ANYONE}
+        tombstones.leave_line(db, **where, text=row["text"], at=max(now, row["said_at"]))
     _erase_row(db, "memory", memory_id, due_at=now)
 
 

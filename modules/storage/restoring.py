@@ -8,7 +8,7 @@ from pathlib import Path
 
 import apsw
 
-from ..core import jobs, tombstones, turns
+from ..core import jobs, turns
 from ..core.clock import DAY
 from ..core.db import copies, datafile, derived
 from ..core.db.database import UNAVAILABLE, Database
@@ -16,7 +16,7 @@ from ..core.db.datafile import Lost
 from ..core.db.queries import Db, Row
 from ..core.env import Env
 from ..core.language import Refusal, logger
-from . import alerts, choices, deletion, erasure, scrubbing, slim, snapshots, survey, upkeep
+from . import alerts, choices, deletion, erasure, scrubbing, slim, snapshots, upkeep
 from .choices import Choices
 from .snapshots import SQL, Snapshot
 
@@ -164,13 +164,8 @@ def _rescue_choices(env: Env, snapshot: Snapshot) -> Carried:
 async def _erase_again(copy: Database, carried: Carried, now: int) -> None:
     """Erasures that have yet to reach the snapshot, or never could as it lay outside the folder."""
     await scrubbing.apply(copy, carried.requests, now)
-    known = {row["fingerprint"] for one in carried.choices for row in one.tombstones}
-    known -= {row["fingerprint"] for row in await copy.read(None, choices.SQL.tombstones.rows)}
-    for scope in await copy.read(None, SQL.scopes.rows):
-        if tombstones.fingerprint(scope["kind"], scope["chat"], scope["person"]) in known:
-            others = await copy.read(None, deletion.other_platforms, scope["platform"])
-            if await copy.read(None, survey.is_held, scope | {"area": "messages"}, others):
-                await deletion.delete(copy, scope | {"area": "all"}, others, now)
+    erased = [row for chosen in carried.choices for row in chosen.tombstones]
+    await scrubbing.apply_tombstones(copy, erased, now)
 
 
 def _prepare(db: Db, env: Env, alert: str, detail: str) -> None:

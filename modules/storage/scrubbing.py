@@ -10,6 +10,7 @@ from pathlib import Path
 
 import apsw
 
+from ..core import tombstones
 from ..core.clock import HOUR, MINUTE, Clock
 from ..core.db import copies, datafile
 from ..core.db.database import UNAVAILABLE, Database
@@ -162,6 +163,45 @@ async def apply(copy: Database, requests: list[Request], now: int) -> bool:
     if changed:  # a snapshot taken part-way through an erasure holds the request too
         await copy.write(None, SQL.done.run, last=requests[-1][0]["id"])
     return changed
+
+
+async def apply_tombstones(
+    copy: Database, erased: list[Row], now: int, *, people_only: bool = False
+) -> bool:
+    """Erase again what a copy from outside the folder has missed. False if there was nothing."""
+    had = dict(await copy.read(None, choices.SQL.tombstones.tuples))
+    missed = {
+        row["fingerprint"] for row in erased if row["erased_at"] > had.get(row["fingerprint"], 0)
+    }
+    # A snapshot that has lost only its messages has had an erasure that spared the rest.
+    changed, sign = False, "all" if people_only else "messages"
+    for scope in await copy.read(None, snapshots.SQL.scopes.rows):
+        mark = tombstones.fingerprint(scope["kind"], scope["chat"], scope["person"])
+        if mark in missed and (scope["person"] or not people_only):
+            others = await copy.read(None, deletion.other_platforms, scope["platform"])
+            if await copy.read(None, survey.is_held, scope | {"area": sign}, others):
+                await deletion.delete(copy, scope | {"area": "all"}, others, now)
+                changed = True
+    return changed
+
+
+@asynccontextmanager
+async def without_erased_people(env: Env, export: Path) -> AsyncIterator[Path]:
+    """An export to import: itself, or a draft of it less those who were erased since it was made."""
+    erased = await env.db.read(None, choices.SQL.tombstones.rows)
+    home = env.db.path
+    with copies.draft(home.with_name("cleared.jsonl")) as cleared:
+        changed = False
+        with copies.draft(home.with_name("cleared.db")) as part:
+            if erased:
+                async with opened(env, part) as scratch:
+                    await reader.load(scratch, export)
+                    changed = await apply_tombstones(
+                        scratch, erased, env.clock.now(), people_only=True
+                    )
+            if changed:
+                await asyncio.to_thread(writer.write, part, cleared, Scope(), env.db.give_way)
+        yield cleared if changed else export
 
 
 async def _give_up(env: Env, path: Path, requests: list[Request], error: Exception) -> None:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from modules.importing.formats import qq_exporter
 from tests.support.importing import AT, imported
 from tools.fake_chat import ADMIN
 
@@ -294,3 +295,35 @@ async def test_exporters_spreadsheets_keep_their_ids_and_lose_what_is_not_talk(c
         f"AuthorID,Author,Date,Content,Attachments,Reactions\n2,bo,{AT},看,files/a.png?ex=1,",
     )
     assert [row[1:4] for row in chat.sql(READ, AT)] == [("1", 0, "[图片]"), ("2", 0, "看 [图片]")]
+
+
+def with_first(export, **message):
+    return export | {"messages": [export["messages"][0] | message, *export["messages"]]}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        with_first(qq(6), sender={"uid": "", "uin": "0", "name": ""}),
+        with_first(qq(6), id="x", recalled=True, content=None),
+        with_first(qq(6), id="x", recalled=True, timestamp=0),
+        with_first(qq(4), isSystemMessage=True, receiver=None),
+        with_first(chatlab(), platformMessageId="x", sender=None, type=81),
+        with_first(chatlab(), sender=None),
+    ],
+)
+async def test_a_notice_that_lacks_fields_does_not_cost_the_file(chat, content):
+    assert "新增 3 条" in await imported(chat, "a.json", json.dumps(content), "")
+
+
+@pytest.mark.parametrize(
+    "quoted", ["[图片]\n钥匙", "看[图片: a.jpg]\n[表情]\n在哪", "a]b", "a[b\nc", ""]
+)
+def test_no_part_of_a_quotation_becomes_the_repliers_words(quoted):
+    assert qq_exporter.plain(f"[回复 阿林: {quoted}]\n好 [1]\n行") == "好 [1]\n行"
+
+
+async def test_a_nickname_in_chatlabs_place_for_an_id_is_no_id(chat):
+    export = with_first(chatlab(), sender="老 何🌲", accountName=None, groupNickname=None)
+    await imported(chat, "a.json", json.dumps(export), "")
+    assert chat.sql("SELECT 1 FROM person WHERE external_id = 'nick:100:老 何🌲'")

@@ -74,6 +74,8 @@ def table(rows):
         ("array.txt", json.dumps(ROWS)),
         ("no suffix", CSV),
         ("pasted.txt", f"```csv\n{CSV.replace('10012', '10.012')}```\n"),
+        ("table.md", "| 时间 | QQ | 暱稱 | 内容 |\n|---|:-:|---|---|\n| 2026-01-13 21:05:09 | 10012 | 小波 | 收到 |\n"
+                     '| 2026-01-13 21:05:03 | 10011 | 阿林 | "我对芒果过敏,\n真的"|'),
         ("ids.csv", CSV.replace(HEADER, "發送時間(北京),发言人 QQ 号码,群名片,消息内容\n")),
         ("excel.csv", CSV.replace("10011", '"10,011"').replace("10012", '="10012"')),
         ("qq.log", QQ.replace("(10011)", "<10011>")),
@@ -432,3 +434,21 @@ async def test_a_whole_telegram_account_gives_up_only_its_groups(chat):
     chats = [telegram("personal_chat", 1), telegram("private_group", 2), telegram(key=3)]
     await imported(chat, "result.json", json.dumps({"chats": {"list": chats}}), "--group -2")
     assert chat.sql("SELECT external_id FROM chat WHERE platform = 'tg'") == [("-2",), ("-2#3",)]
+
+
+@pytest.mark.parametrize("name", ["阿林", "丶浅笑°", "♂風", "璐璐"])
+@pytest.mark.parametrize(
+    "said", ["嗯", "？？？", "哈哈哈哈哈哈", "★☆①②③", "犇羴鱻", "すごい", "(╯‵□′)╯"]
+)
+def test_a_short_chat_in_gbk_is_read_however_odd_it_looks(tmp_path, name, said):
+    content = f"time,name,text\n2026/1/4 9:05,{name},{said}\n"
+    (path := tmp_path / "a.csv").write_bytes(content.encode("gbk"))
+    with files.text_of(path) as file:
+        assert file.read() == content
+
+
+async def test_a_qq_groups_export_may_open_with_a_bare_name(chat):
+    content = (
+        "消息分组:我的群聊\n\n2026-01-13 9:05:03 老何\n来\n\n2026-01-13 9:06:03 阿林(20011)\n好\n"
+    )
+    assert "新增 2 条" in await imported(chat, "qq.txt", content)

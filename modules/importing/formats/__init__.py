@@ -186,7 +186,11 @@ def _rows(reading: Reading, path: Path, rows: Items) -> Found:
     match first[1]:
         case {"_type": "header", "meta": dict()}:
             return "chatlab", chatlab.read_lines(reading, rows)
-        case {"chat_metadata": _} | {"mes": _, "is_user": _}:
+        case (
+            {"chat_metadata": _}
+            | {"user_name": _, "character_name": _, "create_date": _}
+            | {"mes": _, "is_user": _}
+        ):
             return "sillytavern", sillytavern.read(reading, rows)
         case {"cid": _, "user_id": str(), "content": _}:
             return "astrbot", astrbot.read(reading, rows)

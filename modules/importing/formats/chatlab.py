@@ -1,5 +1,6 @@
 """ChatLab's own format, 0.0.1 and 0.0.2, as JSON or JSON Lines."""
 
+import re
 from functools import partial
 from itertools import chain
 
@@ -10,6 +11,7 @@ from . import talk
 from .talk import Chat, Said
 
 SYSTEM, RECALLED = 80, 81
+_ID = re.compile(r"[\w@#.!:+=-]+", re.ASCII)
 _MEDIA = {
     1: media.IMAGE,
     2: media.VOICE,
@@ -23,7 +25,7 @@ _MEDIA = {
 
 
 def read(reading: Reading, export: Item) -> Records:
-    members = {identifier(one["platformId"]): one for _, one in export.get("members") or ()}
+    members = {text(one["platformId"]): one for _, one in export.get("members") or ()}
     return _read(reading, export["meta"], members, export["messages"])
 
 
@@ -34,7 +36,7 @@ def read_lines(reading: Reading, rows: Items) -> Records:
     for number, row in rows:
         if row.get("_type") != "member":
             return _read(reading, header["meta"], members, chain([(number, row)], rows))
-        members[identifier(row["platformId"])] = row
+        members[text(row["platformId"])] = row
     return iter(())
 
 
@@ -53,13 +55,16 @@ def _said(members: dict[str, Item], item: Item) -> Said | None:
     kind = int(item.get("type") or 0)
     if item.get("_type", "message") != "message" or kind == SYSTEM:
         return None
-    member = members.get(text(item["sender"]), {})
+    if not (sender := text(item.get("sender"))) and kind != RECALLED:
+        return None
+    member = members.get(sender, {})
     names = (one.get(key) for key in ("groupNickname", "accountName") for one in (item, member))
     return Said(
         time=item["timestamp"],
         text=talk.shown_as(_MEDIA.get(kind), item.get("content")),
-        user=item["sender"],
-        name=next(filter(None, names), ""),
+        # Where ChatLab's own source had no id, it puts the nickname in its place.
+        user=sender if _ID.fullmatch(sender) else "",
+        name=next(filter(None, names), "" if _ID.fullmatch(sender) else sender),
         id=item.get("platformMessageId"),
         reply_to=item.get("replyToMessageId"),
         is_recalled=kind == RECALLED,

@@ -12,7 +12,11 @@ from .talk import Chat, Said
 TEXT_MARK = "[QQChatExporter"
 _KINDS = {"group": "group", "private": "private", "temp": "private"}
 _TEXT_KINDS = {"群聊": "group", "私聊": "private", "临时会话": "private"}
-_REPLY = re.compile(r"(?s)^\s*(?:\[回复消息\]|\[回复 .*?\](?:\n|$)|\[回复 [^\n]*?\])")
+# The quoted text may have lines and brackets of its own, and those may not be paired.
+_PAIRED = r"\[回复 (?:[^\[\]]|\[[^\[\]]*\])*\]"
+_REPLY = re.compile(
+    rf"(?s)^\s*(?:\[回复消息\]|{_PAIRED}(?:\n|$)|\[回复 .*?\](?:\n|$)|{_PAIRED}|\[回复 [^\n]*?\])"
+)
 _MEDIA = re.compile(r"\[(图片|视频|语音|文件)[:：] ?((?:[^\[\]\n]|\[[^\[\]\n]*\])*)\]")
 _SPEAKER = re.compile(r"(?:\[[^\]]*\] )?(.+):")
 _TIME = re.compile(r"时间: ?(\d.*)")
@@ -27,7 +31,7 @@ def read(reading: Reading, export: Item, messages: Items) -> Records:
     group = identifier(info.get("peerUid")) if kind == "group" else ""
     if kind == "group" and not group and "messages" in export:  # version 4 has it in each message
         receivers = (one.get("receiver") or {} for _, one in export["messages"])
-        group = identifier(next(receivers, {}).get("uid"))
+        group = identifier(next(filter(None, (one.get("uid") for one in receivers)), ""))
     chat = Chat(
         kind,
         group,
@@ -41,12 +45,17 @@ def read(reading: Reading, export: Item, messages: Items) -> Records:
 def _said(item: Item) -> Said | None:
     if item.get("system") or item.get("isSystemMessage"):
         return None
-    content, sender = item["content"], item["sender"]
-    replies = (one["data"] for one in content.get("elements") or () if one.get("type") == "reply")
+    content, sender = item.get("content") or {}, item["sender"] or {}
+    user = sender.get("uin") if sender.get("uin") not in ("0", 0) else ""
+    if not (user or sender.get("name")):  # a notice of QQ's that is not marked as one
+        return None
+    replies = (
+        one.get("data") or {} for one in content.get("elements") or () if one.get("type") == "reply"
+    )
     return Said(
         time=item["timestamp"],
         text=plain(text(content.get("text"))),
-        user=sender.get("uin") if sender.get("uin") not in ("0", 0) else "",
+        user=user,
         name=sender.get("name"),
         id=item.get("id") or item.get("messageId"),
         reply_to=next(replies, content.get("reply") or {}).get("referencedMessageId"),

@@ -16,6 +16,9 @@ _HEADER = re.compile(
     r"(?:[(（](?P<number>\d{5,})[)）]|<(?P<address>[\w@.+-]+)>)?)?"
 )
 _FRIENDS = re.compile(r"消息分组[:：]\s*(?:我的好友|临时会话|陌生人)\s*$")
+_GROUPS = re.compile(
+    r"消息分组[:：]\s*(?:我的群聊|我的QQ群|已退出的群|我的多人聊天|我的讨论组)\s*$"
+)
 _SYSTEM = ("10000", "1000000")
 
 
@@ -27,7 +30,9 @@ def read(reading: Reading, top: list[str], lines: Iterable[str]) -> Records:
     messages = _messages(reading, lines)
     first = next(messages, None)
     # Only a private chat's export goes without ids, or is filed under friends.
-    is_private = (first and not first[1]["user"]) or any(map(_FRIENDS.match, top))
+    head = top[: first[0]] if first else top
+    lacks_ids = first and not first[1]["user"] and not any(map(_GROUPS.match, head))
+    is_private = lacks_ids or any(map(_FRIENDS.match, top))
     chat = Chat("private" if is_private else "", adapter="aiocqhttp")
     return talk.read(reading, chat, chain([first] if first else [], messages), _said)
 

@@ -16,7 +16,7 @@ def read(reading: Reading, rows: Items) -> Records:
 
 
 def _said(user: str, item: Item) -> Said | None:
-    if "chat_metadata" in item or item.get("is_system"):
+    if "mes" not in item or item.get("is_system"):
         return None
     time = text(item["send_date"])
     if old := _OLD_TIME.fullmatch(time):

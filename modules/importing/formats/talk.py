@@ -62,6 +62,8 @@ def read(reading: Reading, chat: Chat, items: Items, mapping: Mapping) -> Record
     def line(item: Item) -> list[Line]:
         if not (said := mapping(item)):
             return []
+        if said.is_recalled and not said.time:
+            return []
         own = said.chat or chat
         place, at = place_for(own), moment(said.time, zone, options.dates)
         if at > latest:

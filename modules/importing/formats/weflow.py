@@ -39,6 +39,8 @@ def _said(group: str | None, item: Item) -> Said | None:
     kind = text(item.get("type"))
     if kind == "系统消息" or (group and item.get("senderUsername") == group):
         return None
+    if not (item.get("senderUsername") or item.get("senderDisplayName")):
+        return None
     return Said(
         time=item["createTime"],
         text=talk.shown_as(

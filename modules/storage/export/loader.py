@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import apsw
 
+from ...core import tombstones
 from ...core.db import datafile, tables
 from ...core.db.queries import Db, Queries, Row
 from ...core.db.tables import SQL, Table
@@ -32,9 +33,11 @@ def bad(number: int, zh: str, en: str) -> Refusal:
 class Loader:
     """Runs on the database thread. It gives rows new ids where theirs are taken."""
 
-    def __init__(self, db: Db, renamed: Mapping[str, str]) -> None:
+    def __init__(self, db: Db, renamed: Mapping[str, str], *, revives: bool) -> None:
         SQL.start_import.run(db)
         self._schema, self._renamed = datafile.blueprint(), renamed
+        self._revives = revives
+        self._chats: dict[int, Row] = {}  # each one's kind and id on its platform
         self.new_memories: list[int] = []
         # References to rows further down the file, by table, column and id.
         self.links: dict[tuple[str, str, int], int] = {}
@@ -78,6 +81,8 @@ class Loader:
                 return "skipped"
             if table.name == "memory":
                 self.new_memories.append(new)
+        if table.name == "chat":
+            self._chats[new] = {"kind": row["kind"], "chat": row["external_id"]}
         SQL.remember.run(db, item=table.name, old=old, new=new)
         if not (twin and table.name == "chat"):
             self.links |= {(table.name, column, new): value for column, value in ahead.items()}
@@ -102,9 +107,13 @@ class Loader:
         return ahead
 
     def _is_unwanted(self, db: Db, name: str, row: Row, twin: int | None) -> bool:
-        """What has been opted out or retracted since the export stays out."""
+        """What has been opted out, retracted or erased since the export stays out."""
         if name == "person":
             return not row.get("opted_out") and bool(OWN.has_opted_out.value(db, id=twin))
+        if name == "memory" and not (twin or self._revives):
+            where = self._chats[row["chat_id"]] | {"person": tombstones.ANYONE}
+            erased_at = tombstones.line_erased_at(db, **where, text=row["text"])
+            return erased_at > 0 and row["said_at"] <= erased_at
         return name == "message" and not twin and bool(OWN.is_retracted.value(db, **row))
 
 

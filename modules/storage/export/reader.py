@@ -64,20 +64,22 @@ async def load(
     progress: Callable[[int, int], Awaitable[None]] | None = None,
     *,
     renamed: Mapping[str, str] | None = None,
+    revives: bool = False,
 ) -> Counter[str]:
     """Counts the rows "added", "present" already, and "skipped" for want of what they belong to.
 
-    `renamed` gives platforms new names. The export's settings are for the caller to take over.
+    `renamed` gives platforms new names, and `revives` lets in memories that were erased.
+    The export's settings are for the caller to take over.
     """
     if await asyncio.to_thread(_format_of, path) < datafile.current_version():
         with copies.draft(database.path.with_name("upgraded.jsonl")) as upgraded:
             await asyncio.to_thread(_upgrade, path, upgraded, database.give_way)
-            return await load(database, upgraded, progress, renamed=renamed)
+            return await load(database, upgraded, progress, renamed=renamed, revives=revives)
     total = (await preview(path)).total()
     outcome: Counter[str] = Counter()
     lines = _lines(path)
     async with database.copies_lock:
-        loader = await database.write(None, Loader, renamed or {})
+        loader = await database.write(None, Loader, renamed or {}, revives=revives)
         while batch := await asyncio.to_thread(lambda: list(islice(lines, BATCH))):
             outcome += await database.write(None, loader.add, batch)
             if progress:
