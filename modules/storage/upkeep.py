@@ -67,22 +67,27 @@ class Carrier:
         if edition != self._carried and (paths := copies.snapshots(env.db.path)):
             with self._pace.working():
                 chosen = await env.db.read(None, choices.read)
+                reached = False
                 for path in paths:
                     async with env.db.snapshots_lock:
-                        await asyncio.to_thread(_write_choices, path, chosen)
+                        reached |= await asyncio.to_thread(_write_choices, path, chosen)
+            if not reached:  # as after an upgrade, when every one is in the old format
+                await env.db.write(None, jobs.schedule, SNAPSHOT, at=env.clock.now())
         self._carried = edition
         return env.clock.now() + LOOK_EVERY
 
 
-def _write_choices(path: Path, chosen: choices.Choices) -> None:
-    """A snapshot that is damaged, or in another format, gets them if it is ever restored."""
+def _write_choices(path: Path, chosen: choices.Choices) -> bool:
+    """False if it is damaged or in another format. It then gets them if it is ever restored."""
     unusable = (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, apsw.CantOpenError)
     if path.name.endswith("-damaged.db"):
-        return
+        return False
     flags = apsw.SQLITE_OPEN_READWRITE
     with suppress(*unusable), closing(apsw.Connection(str(path), flags=flags)) as db, db:
         if db.pragma("user_version") == datafile.current_version():
             choices.apply_withholdings(db, chosen)
+            return True
+    return False
 
 
 async def _alert(env: Env, _: int) -> int:

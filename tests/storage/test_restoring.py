@@ -1,5 +1,6 @@
 """Snapshots, restoring one, and a file that is lost."""
 
+import asyncio
 import shutil
 import sys
 from collections import namedtuple
@@ -14,6 +15,7 @@ from modules.core.language import Refusal
 from modules.storage import snapshots
 from tests.core.test_migration import old_file
 from tests.support.filled import OTHER, SECRET, contents, fill, holding
+from tests.support.importing import imported
 from tools.fake_chat import ADMIN
 
 
@@ -245,6 +247,16 @@ async def test_a_clock_that_was_a_year_ahead_stops_no_snapshot_and_keeps_none_fo
     assert not list(chat.path.parent.glob("backups/amber-2027*"))
 
 
+async def test_a_clock_that_falls_a_year_behind_leaves_no_job_spinning(chat):
+    await chat.restart(digest={"enabled": True})
+    chat.say("bo", "a quokka")
+    await chat.settle(hours=2)
+    chat.clock.advance(days=-400)
+    for _ in range(5):
+        await asyncio.gather(*await chat.app.tick())
+    assert not await chat.app.tick()
+
+
 def limit_room(chat, monkeypatch, size):
     def usage(_):
         used = sum(path.stat().st_size for path in chat.path.parent.glob("backups/*"))
@@ -354,3 +366,31 @@ async def test_what_was_forgotten_by_asking_stays_so_and_its_asker_can_still_und
     ((request,),) = chat.sql("SELECT id FROM withholding")
     await chat.command("lin", f"/mem restore f{request}", group="")
     assert "morning" in await chat.command("lin", "/mem search sertraline", group=""), answer
+
+
+@pytest.mark.parametrize("way", ["lost", "asked for"])
+async def test_an_opt_out_just_after_the_upgrade_outlasts_the_old_snapshots(chat, way):
+    await chat.app.stop()
+    old_file(chat.path)
+    await chat.__aenter__()
+    (old,) = snapshots.listed(chat.env)
+    await chat.command("newcomer", "/mem optout")
+    await chat.settle(minutes=6)
+    if way == "lost":
+        await chat.app.stop()
+        lose(chat)
+        await chat.__aenter__()
+    else:
+        await chat.command(ADMIN, f"/mem backup restore {old.id} --yes")
+    assert chat.sql("SELECT opted_out FROM person WHERE external_id = 'newcomer'") == [(1,)]
+    assert texts(chat)
+
+
+async def test_restoring_the_snapshot_from_before_an_import_undoes_it_for_good(chat):
+    chat.say("bo", "a live quokka")
+    await imported(chat, "a.csv", "time,user_id,text\n2026-01-01 10:00,1,an imported wombat")
+    assert len(texts(chat)) == 2
+    await chat.command(ADMIN, "/mem backup restore 1 --yes")
+    await chat.restart()
+    await chat.settle(minutes=10)
+    assert texts(chat) == {"a live quokka"}

@@ -21,7 +21,8 @@ COLUMNS = {
     "text": "text content message msg body (?:消息|聊天|发言)?内容 消息 正文 文本",
     "user": f"(?:{_PERSON})?(?:qq(?:号码?|id|number|[账帐]号)?|uin|wxid|微信(?:号|id)) "
     f"{_PERSON}(?:id|[账帐]号|号码|编号) (?:{_PERSON})?(?:userid|uid|openid) senderusername [账帐]号",
-    "name": f"name nickname 群(?:[昵暱]称|名片) (?:{_PERSON})?(?:(?:display|nick)?name|[昵暱]称|姓名|名字|名称) {_PERSON}",
+    "name": f"name nickname 群(?:[昵暱]称|名片) "
+    f"(?:{_PERSON})?(?:(?:display|nick)?name|[昵暱]称|姓名|名字|名称) {_PERSON}",
     "group": "groupid group(?:number|no|uin) (?:qq)?群(?:号码?|聊?id|组id)",
     "group_name": "group(?:name)? 群聊?(?:名称?)?",
     "session": "session(?:id)? umo 会话id",
