@@ -14,6 +14,7 @@ SELECT NOT (EXISTS (SELECT 1 FROM chat) OR EXISTS (SELECT 1 FROM person) OR EXIS
 SELECT '' AS platform, NULL AS kind, NULL AS chat, NULL AS person
 UNION ALL SELECT platform, kind, external_id, NULL FROM chat
 UNION ALL SELECT platform, NULL, NULL, external_id FROM person
+UNION SELECT platform, NULL, NULL, external_id FROM chat WHERE kind = 'private'
 UNION ALL SELECT c.platform, c.kind, c.external_id, p.external_id
 FROM member m CROSS JOIN chat c ON c.id = m.chat_id CROSS JOIN person p ON p.id = m.person_id;
 

@@ -13,9 +13,10 @@ from .command import Call, Commands
 COMMANDS = Commands()
 _OPTIONS = Words(
     "选项：--group 群号或群名，--user 私聊对象的ID，--bot 机器人的ID，"
-    "--platform 平台ID，--encoding big5，--dates dmy|mdy|ymd，--limit 条数",
+    "--platform 平台ID，--encoding big5，--dates dmy|mdy|ymd，--limit 条数，--erased yes（连已删除的也导入）",
     "Options: --group ID or name, --user ID (a private chat), --bot ID, "
-    "--platform ID, --encoding NAME, --dates dmy|mdy|ymd, --limit N",
+    "--platform ID, --encoding NAME, --dates dmy|mdy|ymd, --limit N, "
+    "--erased yes (to bring back what was erased)",
 )
 _SOURCES = {
     "qq": from_host.QQ,

@@ -106,6 +106,8 @@ class Jobs:
             cause = self._say(*error.words) if isinstance(error, Refusal) else error
             self._db.later(note_fault, name, self._clock.now(), cause)
         else:
+            if again and name in self._longest_waits:  # or it would be due again at once, for ever
+                again = min(again, self._clock.now() + self._longest_waits[name])
             self._db.later(SQL.finish.run, serial=serial, next=again, **job)
         # Until its outcome is written the job still looks due, and must not be paid for twice.
         while not await self._db.flush():

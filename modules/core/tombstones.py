@@ -1,6 +1,6 @@
 """Remembering that something was erased, without keeping whose it was.
 
-AstrBot and the platform still have their copies, which an import from them must not bring back.
+AstrBot, the platform and exported files still have their copies, which no import must bring back.
 """
 
 import hashlib
@@ -25,14 +25,28 @@ def erased_at(db: Db, *, kind: str, chat: str, person: str | None) -> int:
     return int(SQL.erased_at.value(db, fingerprints=fingerprints) or 0)
 
 
+def person_erased_at(db: Db, *, kind: str, chat: str, person: str) -> int:
+    """The same, but for the clearing of a whole chat or of everything."""
+    fingerprints = [fingerprint(kind, chat, person), fingerprint(None, None, person)]
+    return int(SQL.erased_at.value(db, fingerprints=fingerprints) or 0)
+
+
 def leave_line(db: Db, *, kind: str, chat: str, person: str | None, text: str, at: int) -> None:
-    """One line, which AstrBot's history has without an id. With no person it is the bot's."""
+    """One line, which AstrBot's history has without an id. With no person it is the bot's.
+
+    A memory counts as a line of ANYONE.
+    """
     SQL.leave_tombstone.run(db, fingerprint=fingerprint(kind, chat, person, text.strip()), at=at)
 
 
 def line_erased_at(db: Db, *, kind: str, chat: str, person: str | None, text: str) -> int:
     fingerprints = [fingerprint(kind, chat, person, text.strip())]
     return int(SQL.erased_at.value(db, fingerprints=fingerprints) or 0)
+
+
+def stand_in(group: str, nickname: str) -> str:
+    """The id of whoever a file knows only by a nickname."""
+    return f"nick:{group}:{nickname}"
 
 
 def fingerprint(*parts: str | None) -> str:

@@ -101,7 +101,10 @@ def napcat(history, requests):
         own = [one for one in history if one["group_id"] == params["group_id"]]
         ids = [one["message_id"] for one in own]
         end = ids.index(params["message_seq"]) + 1 if "message_seq" in params else len(own)
-        return {"messages": own[:end][-params["count"] :]} if own else None
+        page = own[:end][-params["count"] :]
+        if params.get("reverseOrder") and len(requests) % 2:  # as some clients take it
+            page.reverse()
+        return {"messages": page} if own else None
 
     return answer
 
@@ -122,8 +125,8 @@ def test_a_groups_history_is_paged_through_and_a_gap_is_filled(host, group):
     assert "get_group_msg_history" in host.ask(ADMIN, "/mem import qq", group)
     began = time.time() - 9000
     lines = ["帐篷寄存在前台", "/mem list", *(f"签到 {number}" for number in range(110))]
-    history = [old_message(group, 9000 - n, began + n, text) for n, text in enumerate(lines)]
-    history.insert(2, old_message(group, 1, began + 1, "1. 某条记忆", BOT))
+    history = [old_message(group, 9000 - n, began + n // 3, text) for n, text in enumerate(lines)]
+    history.insert(2, old_message(group, 1, began, "1. 某条记忆", BOT))
     withdrawn = host.say(43, "发错群了", group)
     host.retract(withdrawn)
     history += [host.events[withdrawn], host.events[host.say(43, "我到了", group)]]
@@ -132,6 +135,7 @@ def test_a_groups_history_is_paged_through_and_a_gap_is_filled(host, group):
     host.actions["get_group_msg_history"] = napcat(history, requests)
 
     assert "新增 111 条，已有 1 条" in imported(host, f"qq --group {group}")
+    assert [text for text in host.logged(group) if "签到" in text] == lines[2:]
     assert len([one for one in requests if one["group_id"] == group]) == 4
     assert not {"发错群了", "1. 某条记忆"} & set(host.logged(group))
     host.ask(43, "帐篷放哪了", group)
