@@ -16,6 +16,7 @@ from .real_host import PLUGIN
 from .shared_host import SharedHost
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
+IN_DOCS = ("overview", "chat", "person", "why", "graph", "backups", "settings")
 DESKTOP, PHONE = {"width": 1440, "height": 920}, {"width": 390, "height": 844}
 
 
@@ -61,7 +62,9 @@ def tour(view: View) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--into", type=Path, default=IMAGES)
-    parser.add_argument("--every-look", action="store_true", help="also dark, English and a phone")
+    parser.add_argument(
+        "--every-look", action="store_true", help="every view, also dark, in English and on a phone"
+    )
     options = parser.parse_args()
     looks = {"": ("zh-CN", "light", DESKTOP)}
     if options.every_look:
@@ -77,6 +80,8 @@ def main() -> None:
             with dashboard(browser, host, locale, color_scheme=scheme, viewport=size) as view:
                 view.page.on("pageerror", lambda error: print(error.stack))
                 for name in tour(view):
+                    if not (options.every_look or name in IN_DOCS):
+                        continue
                     shot = view.page.locator("iframe").screenshot(animations="disabled")
                     picture = Image.open(io.BytesIO(shot)).convert("RGB")
                     small = picture.quantize(256, kmeans=1, dither=Image.Dither.NONE)

@@ -113,6 +113,9 @@ def _explain(
         listed = {(row["item"], row["id"]) for row in rows + near}
         unlisted = [row for row in close or [] if (row["item"], row["id"]) not in listed]
         near += unlisted
+    rows.sort(
+        key=lambda row: bool(row.get("vital"))
+    )  # given whatever the question, so they come last
     by_reason = ([row for row in near if row["reason"] == reason] for reason in MISSES)
     near = [row for alike in by_reason for row in alike[:MOST_PER_REASON]]
     return {"given": named(db, rows), "missed": named(db, near), "never_said": never_said}

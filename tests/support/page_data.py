@@ -63,6 +63,11 @@ SHARED = [
     (4, "青城后山的路线图 https://example.com/route"),
     (2, "半马的照片 https://example.com/photos"),
 ]
+MORE_LINKS = [
+    (4, "带队", "青城后山", "Location"), (1, "报名", "青城后山", "Location"), (3, "报名", "青城后山", "Location"),
+    (4, "喜欢", "手冲咖啡", "Preference"), (6, "喜欢", "手冲咖啡", "Preference"), (6, "在学", "攀岩", "Skill"),
+    (5, "在学", "攀岩", "Skill"), (5, "参加", "半马", "Event"),
+]  # fmt: skip
 OTHER_GROUPS = ["猫猫病友会", "考研自习室", "周五电影夜", "咖啡续命小组"]
 
 
@@ -83,6 +88,7 @@ def fill(path, now, *, lived_in=False):
         if lived_in:
             _live(add, now)
             _add_groups(add, now)
+            _add_links(db, add)
             db.execute("UPDATE memory SET vital = 1 WHERE id = 2")
         db.execute("COMMIT")
 
@@ -122,6 +128,21 @@ def _live(add, now):
             calls=5,
             tokens=21_000 + back * 7919 % 19_000,
         )
+
+
+def _add_links(db, add):
+    """As an import brings them, with no memory behind them."""
+
+    def node(name, **row):
+        known = db.execute("SELECT id FROM node WHERE name = ?", [name]).get
+        return known or add("node", chat_id=HIKING, name=name, **row)
+
+    for who, relation, thing, label in MORE_LINKS:
+        source, target = (
+            node(NAMES[who - 1], label="Person", person_id=who),
+            node(thing, label=label),
+        )
+        add("edge", chat_id=HIKING, source_id=source, target_id=target, relation=relation)
 
 
 def _add_groups(add, now):

@@ -37,6 +37,15 @@ INSERT INTO node (id, chat_id, label, name, person_id) SELECT id, 1, 'Person', '
 INSERT INTO edge (chat_id, source_id, target_id, relation, memory_id)
 SELECT 1, subject_id, id % 199 + 1, '认识', id FROM memory WHERE chat_id = 1;
 """
+# Run in the page, so that the time which Playwright takes to find and watch things is left out.
+STOPWATCH = """() => {
+    const main = document.querySelector("main");
+    addEventListener("click", () => (window.clicked = performance.now()), true);
+    new MutationObserver(() => {
+        main.getBoundingClientRect();  // lays it out
+        window.seconds = (performance.now() - window.clicked) / 1000;
+    }).observe(main, { childList: true });
+}"""
 QUESTION = "谁周末去成都爬山了？"
 CALLS: list[tuple[str, dict[str, object]]] = [
     ("context", {}),
@@ -135,11 +144,11 @@ def in_a_browser(root: Path, database: Path) -> None:
     shutil.copyfile(database, host.database)
     with host, chromium() as browser, dashboard(browser, host, "en-US") as view:
         seconds: dict[str, list[float]] = {}
+        view.body.evaluate(STOPWATCH)
         for name, step in steps(view) * ROUNDS:
-            start = time.perf_counter()
             step()
             view.settle()
-            seconds.setdefault(name, []).append(time.perf_counter() - start)
+            seconds.setdefault(name, []).append(view.body.evaluate("() => window.seconds"))
         for name, times in seconds.items():
             show(name, times)
 

@@ -1,6 +1,7 @@
 // Where a graph's nodes go: as far apart as the number of links between them.
 const LINK_LENGTH = 140;
-const ROOM_PER_LINK = 13; // of the circle around a node with many links
+const ROOM_PER_LINK = 9; // of the circle around a node with many links
+const [LONG_SIDE, SHORT_SIDE] = [1.3, 0.8];
 const ROUNDS = 40;
 const LAST_STEP = 0.05;
 const MOST_WORK = 400000; // pairs moved, over all attempts
@@ -69,16 +70,17 @@ function attempt(count, wanted, random) {
   return { points, stress: wanted.reduce((total, pair) => total + strain(pair), 0) };
 }
 
-// With its long side along the screen's.
+// With its long side along the screen's, and stretched that way.
 function turned(points, isWide) {
   const mean = (value) => points.reduce((total, point) => total + value(point), 0) / points.length;
   const middle = { x: mean((point) => point.x), y: mean((point) => point.y) };
   const spreadBoth = mean(({ x, y }) => (x - middle.x) * (y - middle.y));
   const spreadApart = mean(({ x, y }) => (x - middle.x) ** 2 - (y - middle.y) ** 2);
   const angle = Math.atan2(2 * spreadBoth, spreadApart) / 2 + (isWide ? 0 : Math.PI / 2);
+  const [wider, taller] = isWide ? [LONG_SIDE, SHORT_SIDE] : [SHORT_SIDE, 1];
   return points.map(({ x, y }) => ({
-    x: x * Math.cos(angle) + y * Math.sin(angle),
-    y: y * Math.cos(angle) - x * Math.sin(angle),
+    x: wider * (x * Math.cos(angle) + y * Math.sin(angle)),
+    y: taller * (y * Math.cos(angle) - x * Math.sin(angle)),
   }));
 }
 

@@ -27,6 +27,18 @@ const findChats = (words) => {
   return !found.length && /^-?\d{5,}$/.test(words) ? [unseen] : found;
 };
 
+// One chip for each chat, though a list may hold both its name and its number.
+function chatList(label, entries) {
+  const parts = entries.flat();
+  const alike = (part) => parts.filter((one) => (part.chat ? one.chat === part.chat : one.key === part.key));
+  const options = parts
+    .filter((part) => alike(part)[0] === part)
+    .map((part) => ({ ...entryOption(part), value: alike(part).map((one) => one.key) }));
+  const control = chips(label, findChats, options);
+  const readChips = control.read;
+  return Object.assign(control, { read: () => [...new Set(readChips().flat())] });
+}
+
 // A row of groups for each pool, and an empty one to begin another in.
 function pools(label, entries) {
   const find = among([everyGroup(), ...groups().map(keyed)]);
@@ -55,7 +67,7 @@ function controlFor(setting) {
         options.filter((one) => value.includes(one.value)),
       );
     case "chats":
-      return chips(label, findChats, entries.flat().map(entryOption));
+      return chatList(label, entries);
     case "pools":
       return pools(label, entries);
     case "lines": {
