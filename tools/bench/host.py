@@ -22,7 +22,9 @@ from ..real_host import UNLIMITED, RealHost
 from .data import read_sets
 from .speed import MEMBERS, Corpus, amber, random_vectors, ratio, summary
 
-CHATS, WARM_UP = 50, 10
+CHAT_SIZE, WARM_UP = 2000, 10
+SMALL_TALK = ["哈哈哈", "早上好", "好的谢谢", "晚安", "在吗"] * 3
+CHATTER_RATES, CHATTER_SECONDS = (10, 1), 15  # messages a second
 DO_NOTHING = """
 import json, pathlib
 from astrbot.api import FunctionTool
@@ -38,13 +40,13 @@ class Nothing(Star):
 
     @filter.on_llm_request()
     async def prepare(self, event, req):
-        await self.context.get_provider_by_id("stand-in-embedding").get_embeddings([req.prompt])
+        if GIVEN["embeds"]:
+            await self.context.get_provider_by_id("stand-in-embedding").get_embeddings([req.prompt])
         req.extra_user_content_parts.append(TextPart(text=GIVEN["text"]).mark_as_temp())
 """
 
 
-def ask(host: RealHost, number: int, question: str) -> float:
-    chat = number % CHATS + 1
+def ask(host: RealHost, chat: int, question: str) -> float:
     start = time.perf_counter()
     host.say((chat - 1) * MEMBERS + 1, question, chat, to_bot=True)
     host.replied.acquire(timeout=60)
@@ -57,23 +59,53 @@ def megabytes(host: RealHost) -> float:
     return psutil.Process(host.process.pid).memory_info().rss / 1e6
 
 
+def cpu_seconds(host: RealHost) -> float:
+    times = psutil.Process(host.process.pid).cpu_times()
+    return times.user + times.system
+
+
 def new_host(root: Path, **options: object) -> RealHost:
     host = RealHost(root, host=UNLIMITED, **options)
     host.model.embed = lambda texts: random_vectors(len(texts), len(texts[0])).tolist()
     return host
 
 
-def add_do_nothing(host: RealHost, definitions: list[dict], text: str) -> None:
+def add_do_nothing(host: RealHost, definitions: list[dict], text: str, *, embeds: bool) -> None:
     folder = host.data / "plugins" / "nothing"
     folder.mkdir()
     (folder / "main.py").write_text(DO_NOTHING)
     (folder / "metadata.yaml").write_text("name: nothing\ndesc: x\nversion: '1'\nauthor: x\n")
-    (folder / "given.json").write_text(json.dumps({"tools": definitions, "text": text}))
+    given = {"tools": definitions, "text": text, "embeds": embeds}
+    (folder / "given.json").write_text(json.dumps(given))
 
 
-async def filled(corpus: Corpus, folder: Path, count: int) -> Path:
-    async with amber(corpus, folder, count, count // 2000) as chat:
+async def filled(corpus: Corpus, folder: Path, count: int, chats: int) -> Path:
+    async with amber(corpus, folder, count, chats) as chat:
         return chat.path
+
+
+def compare_replies(hosts: dict[str, RealHost], texts: list[str], chats: int) -> None:
+    times: dict[str, list[float]] = {name: [] for name in hosts}
+    before = {name: cpu_seconds(host) for name, host in hosts.items()}
+    for number, text in enumerate(texts):
+        for name, host in hosts.items():
+            times[name].append(ask(host, number % chats + 1, text))
+    for name, host in hosts.items():
+        cpu = 1000 * (cpu_seconds(host) - before[name]) / len(texts)
+        print(f"  {name}: {summary(times[name])}; {cpu:.0f} ms of CPU, before and after included")
+    for other in ("bare", "do-nothing"):
+        print(f"  Amber against {other}: {ratio(times['Amber'], times[other])}", flush=True)
+
+
+def compare_chatter(ours: RealHost, bare: RealHost, texts: list[str], rate: int) -> None:
+    before = cpu_seconds(ours) - cpu_seconds(bare)
+    for number, text in enumerate(texts):
+        for host in (ours, bare):
+            host.say(number % MEMBERS + 1, text, 1)
+        time.sleep(1 / rate)
+    time.sleep(1)
+    added = 1000 * (cpu_seconds(ours) - cpu_seconds(bare) - before) / len(texts)
+    print(f"A message that is only logged, at {rate} a second: {added:.1f} ms of CPU added")
 
 
 def main() -> None:
@@ -81,24 +113,25 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="conversations to draw text from")
     parser.add_argument("--messages", type=int, default=100_000)
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the file between runs")
+    parser.add_argument("--questions", type=int, default=100)
+    parser.add_argument("--vectors", action="store_true", help="set an embedding provider")
     options = parser.parse_args()
+    chats = max(options.messages // CHAT_SIZE, 1)
     corpus = Corpus([talk for talks in read_sets(options.folder).values() for talk in talks])
-    questions = corpus.questions()[: 100 + WARM_UP]
+    questions = corpus.questions()[: options.questions + WARM_UP]
 
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        ours = new_host(
-            scratch / "amber", plugin={"recall": {"embedding_provider": "stand-in-embedding"}}
-        )
+        provider = "stand-in-embedding" if options.vectors else ""
+        ours = new_host(scratch / "amber", plugin={"recall": {"embedding_provider": provider}})
         ours.database.parent.mkdir(parents=True)
-        shutil.copy(
-            asyncio.run(filled(corpus, options.keep or scratch, options.messages)), ours.database
-        )
+        built = asyncio.run(filled(corpus, options.keep or scratch, options.messages, chats))
+        shutil.copy(built, ours.database)
         ours.sql("UPDATE vector_space SET model = 'stand-in-embedding/toy'")
         stack.enter_context(ours)
         blocks = []
         for number, question in enumerate(questions[:WARM_UP]):
-            ask(ours, number, question)
+            ask(ours, number % chats + 1, question)
             blocks.append(ours.model.last_reply_request.texts[-1])
         names = {tool.name for tool in tools.ALL}
         sent = [
@@ -106,24 +139,21 @@ def main() -> None:
         ]
 
         nothing, bare = (new_host(scratch / name, installed=False) for name in ("nothing", "bare"))
-        add_do_nothing(
-            nothing, [t["function"] for t in sent], sorted(blocks, key=len)[WARM_UP // 2]
-        )
+        typical = sorted(blocks, key=len)[WARM_UP // 2]
+        add_do_nothing(nothing, [t["function"] for t in sent], typical, embeds=options.vectors)
         hosts = {"bare": bare, "do-nothing": nothing, "Amber": ours}
         for host in (nothing, bare):
             stack.enter_context(host)
             for number, question in enumerate(questions[:WARM_UP]):
-                ask(host, number, question)
-        times: dict[str, list[float]] = {name: [] for name in hosts}
-        for number, question in enumerate(questions[WARM_UP:]):
-            for name, host in hosts.items():
-                times[name].append(ask(host, number, question))
+                ask(host, number % chats + 1, question)
 
-        for name, host in hosts.items():
-            print(f"{name}: {summary(times[name])}; {megabytes(host):.0f} MB")
-        print(
-            f"Amber takes {ratio(times['Amber'], times['do-nothing'])} the do-nothing plugin's time"
-        )
+        for title, texts in (("Questions", questions[WARM_UP:]), ("Small talk", SMALL_TALK)):
+            print(title)
+            compare_replies(hosts, texts, chats)
+        for rate in CHATTER_RATES:
+            chatter = [row[-1] for row in corpus.messages(rate * CHATTER_SECONDS, 1)]
+            compare_chatter(ours, bare, chatter, rate)
+        print(", ".join(f"{name}: {megabytes(host):.0f} MB" for name, host in hosts.items()))
         print(f"Amber adds {megabytes(ours) - megabytes(bare):.0f} MB to the bare host")
         print(f"Its {len(sent)} tools take {count_tokens(json.dumps(sent))} tokens as JSON")
 

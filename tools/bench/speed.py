@@ -38,7 +38,7 @@ MEMBERS = 30  # in each chat
 CHINESE_SHARE = 0.7
 TOKENIZER_MEMORY = """
 import psutil
-from modules.core.text import count_tokens
+from modules.core.text.tokens import count_tokens
 before = psutil.Process().memory_info().rss
 count_tokens("amber")
 print(round((psutil.Process().memory_info().rss - before) / 1e6))
