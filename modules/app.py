@@ -252,8 +252,11 @@ class App:
             return False
 
     def _index_along(self, db: Db) -> None:
-        """In the transaction of some other work, which a fault here must not undo."""
-        if index.SQL.has_dirty.value(db):
+        """In the transaction of some other work, which a fault here must not undo.
+
+        A longer queue, as in an import, would only hold that work up, and is left to `catch_up`.
+        """
+        if 0 < index.SQL.count_dirty.value(db, limit=index.BATCH) < index.BATCH:
             attempt(db, self._index_some)
 
     def _index_some(self, db: Db) -> bool:

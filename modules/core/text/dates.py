@@ -211,6 +211,8 @@ def find_dates(
     text: str, now: datetime, *, ahead: bool = False, names: Iterable[str] = ()
 ) -> list[When]:
     """The spans that a text names, in its order. Without `ahead`, "Friday" is the latest one."""
+    if not text:
+        return []
     reader = _Reader(now, ahead)
     found: list[When] = []
     bare: dict[int, tuple[Callable[[_Reader, Match], Span], Match]] = {}  # no week or year given
