@@ -3,6 +3,9 @@
 -- name: has_dirty
 SELECT EXISTS (SELECT 1 FROM dirty);
 
+-- name: count_dirty
+SELECT count(*) FROM (SELECT 1 FROM dirty LIMIT :limit);
+
 -- name: take_dirty
 DELETE FROM dirty WHERE id IN (SELECT id FROM dirty ORDER BY id LIMIT :limit)
 RETURNING id, item, item_id, same_text;

@@ -46,7 +46,7 @@ def find(shelves: Shelves, scores: Scores) -> Copies | None:
 
 def among(texts: Sequence[str]) -> Copies | None:
     """For a few consecutive lines, of which the copies are most. Their numbers serve as keys."""
-    wordings = [_wording(terms(text[:LONGEST])) for text in texts]
+    wordings = [_wording_of(text[:LONGEST]) for text in texts]
     core = _core(wordings)
     # With a round of "+1", what matters is who said it.
     return _copies(dict(enumerate(wordings)), core) if len(core) >= LEAST_CORE else None
@@ -74,6 +74,11 @@ def _copies(wordings: dict[int, Wording], core: Wording) -> Copies | None:
 def _wording(held: list[str]) -> Wording:
     """A line's words and characters, less its grammar."""
     return frozenset(filter(_is_worded, held))
+
+
+@lru_cache(maxsize=256)  # a chat's next reply has most of the same lines
+def _wording_of(text: str) -> Wording:
+    return _wording(terms(text))
 
 
 @lru_cache(maxsize=8192)

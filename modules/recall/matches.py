@@ -6,7 +6,7 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
-from itertools import chain, combinations
+from itertools import chain, combinations, filterfalse
 
 from ..core.db.queries import Db, Queries
 from .index import OPENING_MARK, cue_term, is_memory
@@ -136,11 +136,16 @@ class Matches:
                 totals[key] += weight
         return list(scaled(totals).values())
 
+    @cached_property
+    def _lines_holding(self) -> dict[str, list[int]]:
+        """`holders` less the memories. For use once `deepen` has added to them."""
+        return {term: list(filterfalse(is_memory, keys)) for term, keys in self.holders.items()}
+
     def stretches(self, stretch_of: Callable[[int], int], among: float = 0) -> Scores:
         """BM25 of whole stretches of talk. Given their number, rarity is measured among them."""
         scores: Scores = defaultdict(float)
-        for term, keys in self.holders.items():
-            counts = Counter(stretch_of(key) for key in keys if not is_memory(key))
+        for term, keys in self._lines_holding.items():
+            counts = Counter(map(stretch_of, keys))
             weight = self.weights[term]
             if among and term not in self.common:
                 weight = self._shares[term] * rarity(len(counts), among)

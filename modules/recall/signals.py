@@ -19,7 +19,9 @@ def measure(search: Search) -> tuple[list[Entry], Signals]:
     search.widen()
     entries = sorted(search.entries.values())
     sittings = [search.shelves.sitting(entry.key) for entry in entries]
-    signals = _line(search, entries) | _speaker(search, entries, sittings)
+    signals = (
+        _line(search, entries) | _meaning(search, entries) | _speaker(search, entries, sittings)
+    )
     context = _context(search, entries, sittings)
     _lend_context(search, entries, context)
     signals |= context | _learned(search, entries)
@@ -84,15 +86,12 @@ def _learned(search: Search, entries: list[Entry]) -> Signals:
 def _line(search: Search, entries: list[Entry]) -> Signals:
     """How well the line itself matches, and how much it says for its tokens."""
     words, feedback, leads = search.words.get, search.feedback.get, search.leads.get
-    meaning = [search.meaning.get(e.key, 0.0) for e in entries]
     timed = [1.0 if e.traits & TIMED else 0.0 for e in entries]
     return {
         "words": [words(e.key, 0.0) for e in entries],
         "lead": [leads(e.key, 0.0) for e in entries],
         "feedback": [(feedback(e.key, 0.0) * e.brevity) ** 0.75 for e in entries],
         "kindred": [search.kindred.get(e.key, 0.0) for e in entries],
-        "meaning": meaning,
-        "some meaning": [value**0.3 for value in meaning],
         "topics": [math.log(e.topics + 1) for e in entries],
         "timed": timed,
         "tells when": timed if search.question.asks_when else [0.0] * len(entries),
@@ -116,7 +115,6 @@ def _context(search: Search, entries: list[Entry], sittings: list[int]) -> Signa
                 near[lead + step] = score * fading
     askers = {e.key + 1: e.person for e in entries if e.traits & ASKS}
     answering = [askers.get(e.key, e.person) != e.person for e in entries]
-    meant = {search.shelves.sitting(key): value for key, value in reversed(search.meaning.items())}
     return {
         "around": search.matches.around(keys),
         "scene": [scenes.get(key // SCENE, 0.0) for key in keys],
@@ -127,6 +125,23 @@ def _context(search: Search, entries: list[Entry], sittings: list[int]) -> Signa
             words(key - 1, 0.0) + meaning(key - 1, 0.0) if answers else 0.0
             for key, answers in zip(keys, answering, strict=True)
         ],
+        "opening": [4 / (4 + key - openings[s]) for key, s in zip(keys, sittings, strict=True)],
+    } | _meaning_around(search, keys, sittings)
+
+
+def _meaning(search: Search, entries: list[Entry]) -> Signals:
+    if not search.meaning:
+        return {}
+    meaning = [search.meaning.get(e.key, 0.0) for e in entries]
+    return {"meaning": meaning, "some meaning": [value**0.3 for value in meaning]}
+
+
+def _meaning_around(search: Search, keys: list[int], sittings: list[int]) -> Signals:
+    if not search.meaning:
+        return {}
+    meaning = search.meaning.get
+    meant = {search.shelves.sitting(key): value for key, value in reversed(search.meaning.items())}
+    return {
         "meaning around": [
             1.5 * meaning(k - 1, 0.0)
             + meaning(k + 1, 0.0)
@@ -135,7 +150,6 @@ def _context(search: Search, entries: list[Entry], sittings: list[int]) -> Signa
             for k in keys
         ],
         "meaning in sitting": [meant.get(sitting, 0.0) for sitting in sittings],
-        "opening": [4 / (4 + key - openings[s]) for key, s in zip(keys, sittings, strict=True)],
     }
 
 
