@@ -381,7 +381,7 @@ def test_routes_refuse_when_logged_out_or_disabled(host, view):
     expect(view.frame.locator(".failure")).to_have_count(0)
 
 
-def test_a_first_visit_leads_to_a_model_and_to_earlier_conversations(shared, view):
+def test_a_first_visit_offers_a_model_and_an_import_and_learns_on_request(shared, view):
     host = shared.reset()
     view.open("概览")
     view.pick(view.frame.get_by_role("button", name="选择模型"), "")
