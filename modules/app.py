@@ -1,6 +1,7 @@
 """Builds the parts, and takes one message through them: logged, answered, perhaps withdrawn."""
 
 import asyncio
+import itertools
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from .admin.parts import Parts
 from .core import log
 from .core.chat_lists import ChatLists
 from .core.chats import Caller, Logged
+from .core.db import heap
 from .core.db.database import UNAVAILABLE, attempt
 from .core.db.datafile import Lost, transaction
 from .core.db.queries import Db
@@ -36,6 +38,7 @@ from .style.learning import Learning
 from .style.review import Review
 
 TICK_SECONDS = 0.5
+TICKS_BETWEEN_TRIMS = 120
 REPLY_WAIT_SECONDS = 5  # for the database thread; after that a reply goes without memory
 
 
@@ -224,9 +227,11 @@ class App:
         return await self.env.jobs.start_due()
 
     async def _keep_ticking(self) -> None:
-        while True:
+        for number in itertools.count(1):
             try:
                 await self.tick()
+                if number % TICKS_BETWEEN_TRIMS == 0:
+                    await asyncio.to_thread(heap.give_back)
             except UNAVAILABLE:
                 pass
             except Refusal as refusal:
