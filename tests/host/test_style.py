@@ -34,8 +34,8 @@ def host(shared):
         host.say(member, "又要坐牢，我真的会谢", 101)
     for number in range(120):
         host.say(4, f"你个土拨鼠脑袋 {number}", 101)
-    host.settle()
-    host.ask(ADMIN, "/mem digest", 101)  # copies of one line do not fill a batch
+    for number in range(100):  # copies of one line do not fill a batch
+        host.say(5, f"zzz {number}", 101)
     wait_for(lambda: host.sql("SELECT 1 FROM jargon WHERE review = 'checked'"))
     return host
 
