@@ -13,8 +13,10 @@ SELECT id, person_id, text, sent_at, to_bot FROM visible_message
 WHERE chat_id = :chat AND digest = :state AND digest <> 'done' ORDER BY sent_at, id LIMIT :limit;
 
 -- name: read_before
+-- Copies that followed :id within its second are done too, but were never read.
 SELECT id, person_id, text, sent_at, to_bot FROM visible_message
-WHERE chat_id = :chat AND sent_at BETWEEN :since AND :at AND +digest = 'done'
+WHERE chat_id = :chat AND sent_at BETWEEN :since AND :at AND (sent_at < :at OR +id < :id)
+  AND +digest = 'done'
 ORDER BY sent_at DESC, id DESC LIMIT :limit;
 
 -- name: characters_read

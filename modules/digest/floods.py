@@ -26,7 +26,9 @@ def skip_pastes(db: Db, chat_id: int, state: str, limit: int) -> int:
     if not (rows := SQL.in_state.rows(db, chat=chat_id, state=state, limit=limit)):
         return 0
     first = rows[0]["sent_at"]
-    earlier = SQL.read_before.rows(db, chat=chat_id, since=first - DAY, at=first, limit=LOOK_BACK)
+    earlier = SQL.read_before.rows(
+        db, chat=chat_id, since=first - DAY, at=first, id=rows[0]["id"], limit=LOOK_BACK
+    )
     queued = {row["id"] for row in rows}
     copies = [row["id"] for row in _copies([*reversed(earlier), *rows]) if row["id"] in queued]
     SQL.mark.run(db, ids=copies, state=state, new="done")

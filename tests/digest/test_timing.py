@@ -71,6 +71,14 @@ async def test_a_paste_is_read_once_however_it_arrives(chat):
     assert call.prompt.count("红包") == 1 and call.prompt.count("正经话") == 11
 
 
+async def test_a_flood_within_one_second_is_still_read_once(chat):
+    for _ in range(250):
+        chat.say("bo", "加群领红包，先到先得，手慢无，机会难得", sent_at=1_772_596_800)
+    await overnight(chat)
+    (call,) = digests(chat)
+    assert call.prompt.count("红包") == 1
+
+
 async def test_near_copies_are_read_a_few_times_and_each_members_answer_once(chat):
     for number in range(130):
         chat.say("bo", f"团建取消了{'！' * (number % 4)}{number}")
