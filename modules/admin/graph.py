@@ -15,7 +15,7 @@ from ..recall.graph_recall import expand, named
 from .life import correcting, forgetting
 from .life.asker import PAGE, require_served
 
-LINKS = Queries("links")
+LINKS = Queries("memory/links")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from .ports import Incoming
 from .settings import all_options
 from .settings.general import chats_in
 
-SQL = Queries("chat_lists")
+SQL = Queries("core/chat_lists")
 EXCLUDED = "general.excluded_chats"
 LISTS = (EXCLUDED, "general.only_chats", "sharing.memory", "sharing.profiles", "sharing.style")
 _LIKE_AN_ID = re.compile(r"\*|[!-~]*[\d:][!-~]*")

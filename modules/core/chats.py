@@ -8,7 +8,7 @@ from .ports import INDEFINITELY, Incoming
 from .text.secrets import asks_for_password
 from .visibility import EVERYTHING, Viewer
 
-SQL = Queries("chats")
+SQL = Queries("core/chats")
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from .language import Refusal, logger
 from .models.gateway import ModelError, OverBudget
 from .text.quoting import clip, quote, storable
 
-SQL = Queries("jobs")
+SQL = Queries("core/jobs")
 
 # Takes the job's key, and returns when to run again, or None. If it raises, it is retried later.
 # A crash can repeat a finished run, so a handler commits its progress with its results.

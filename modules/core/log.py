@@ -10,7 +10,7 @@ from .ports import Incoming
 from .text import secrets
 from .text.quoting import storable
 
-SQL = Queries("log")
+SQL = Queries("core/log")
 NOBODY = 0  # the person of a scheduled task that no member set
 SEARCHED_FOR_PARTS = 5000  # of a chat's latest lines
 

@@ -4,7 +4,7 @@ from . import jobs
 from .clock import Clock
 from .db.queries import Db, Queries
 
-SQL = Queries("relearning")
+SQL = Queries("core/relearning")
 JOB = "relearn"
 
 

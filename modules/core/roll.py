@@ -12,7 +12,7 @@ from .db.queries import Db, Queries
 from .text import nicknames
 from .text.quoting import quote_name
 
-SQL = Queries("names")
+SQL = Queries("core/names")
 KEPT_ROLLS = 600
 
 # One person's rows of the query `nicknames`. The current name comes last.

@@ -8,7 +8,7 @@ from . import jobs
 from .db.queries import Db, Queries
 from .env import Env
 
-SQL = Queries("turns")
+SQL = Queries("core/turns")
 JOB = "turns"
 
 

@@ -2,7 +2,7 @@
 
 from .db.queries import Db, Queries
 
-SQL = Queries("unprompted")
+SQL = Queries("core/unprompted")
 FRESH_LINES = 10
 
 

@@ -17,7 +17,7 @@ from ..core.text import secrets
 from ..core.text.dates import anchor, find_dates
 from ..core.text.vital import is_vital
 
-SQL = Queries("facts")
+SQL = Queries("memory/facts")
 MAX_CHARACTERS = 300
 MOST_KEYWORDS, KEYWORD_CHARACTERS = 8, 32
 LINE_CHARACTERS = 2000  # of a line, that are searched for its dates

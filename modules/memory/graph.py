@@ -11,7 +11,7 @@ from ..core.models.evidence import HANDLE
 from ..core.names import Names
 from ..core.text.terms import fold, terms
 
-SQL = Queries("graph")
+SQL = Queries("memory/graph")
 LABELS = (
     "Person", "Location", "Item", "Group", "Event", "Skill", "Topic",
     "Preference", "Trait", "Goal", "Belief", "Concept",

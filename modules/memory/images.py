@@ -21,7 +21,7 @@ from ..core.visibility import Viewer
 from . import images_file
 from .images_file import Unfit
 
-SQL = Queries("images")
+SQL = Queries("memory/images")
 JOB = "images"  # also the purpose in the ledger, from which the quota is counted
 CAPTION_CHARACTERS = 200
 ATTEMPTS = 3

@@ -13,7 +13,7 @@ from ..core.text.terms import simplified
 from . import facts
 from .facts import Fact
 
-SQL = Queries("wishes")
+SQL = Queries("memory/wishes")
 MOST_WISHES = 5  # of one person in one chat; the oldest gives way
 MAX_CHARACTERS = 80
 ALIKE = 0.7

@@ -8,7 +8,7 @@ from ..core.db.queries import Db, Queries, Row
 from ..core.language import Words
 from ..core.text.terms import fold
 
-SQL = Queries("people")
+SQL = Queries("people/people")
 MOST_CUSTOM = 10
 
 

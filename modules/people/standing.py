@@ -7,7 +7,7 @@ from ..core.settings.learning import People
 from ..core.text.quoting import clip, quote
 from . import vocabulary
 
-SQL = Queries("impressions")
+SQL = Queries("people/impressions")
 
 
 @dataclass(frozen=True)

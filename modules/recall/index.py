@@ -18,7 +18,7 @@ from ..core.text.terms import terms
 from ..core.text.tokens import count_tokens
 from ..core.text.topics import main_topics, topics_of
 
-SQL = Queries("index")
+SQL = Queries("recall/index")
 BATCH = 200
 SITTING_GAP = 30 * MINUTE
 

@@ -11,7 +11,7 @@ from itertools import chain, combinations, filterfalse
 from ..core.db.queries import Db, Queries
 from .index import OPENING_MARK, cue_term, is_memory
 
-SQL = Queries("recall")
+SQL = Queries("recall/recall")
 POSTINGS = 400  # of one term in one chat; the newest are kept
 CUE = 0.7  # of a term's weight, where it is only among a memory's cues
 ALL_KEYS = (0, 1 << 62)

@@ -14,7 +14,7 @@ from ..core.language import logger
 from ..core.models.gateway import ModelError
 from .local_model import LocalModel
 
-SQL = Queries("vectors")
+SQL = Queries("recall/vectors")
 JOB = "embedding"
 CHARACTERS = 480  # small models refuse more than 512 tokens
 CANDIDATES = 300  # picked by their signs, then ranked by their bytes

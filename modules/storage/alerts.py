@@ -9,7 +9,7 @@ from ..core.env import Env
 from ..core.language import Words
 from . import snapshots
 
-SQL = Queries("alerts")
+SQL = Queries("storage/alerts")
 JOB = "alerts"
 NEWS_LASTS = 3 * DAY  # after admins were told of something that happened once
 MOST_DETAIL = 600

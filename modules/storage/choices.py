@@ -6,7 +6,7 @@ from ..core.db.queries import Db, Queries, Row
 from . import deletion, marks
 from .marks import Mark
 
-SQL = Queries("choices")
+SQL = Queries("storage/choices")
 
 
 @dataclass(frozen=True)

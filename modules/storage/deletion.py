@@ -12,7 +12,7 @@ from ..core.db.tables import Table
 from ..recall import index
 from . import marks, mentioned
 
-SQL = Queries("erasure")
+SQL = Queries("storage/erasure")
 BATCH = 100
 
 type Area = Literal["all", "messages", "memories", "graph", "profile", "group"]

@@ -17,7 +17,7 @@ from ..core.language import Refusal
 from ..core.settings import all_options
 from . import alerts, deletion, snapshots
 
-SQL = Queries("doctor")
+SQL = Queries("storage/doctor")
 # Plugins that do one of Amber's jobs, by a part of their names.
 OVERLAPPING = ("personaflow", "stardust", "style_learner", "iris", "livingmemory", "mnemosyne")
 

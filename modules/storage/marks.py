@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..core.db.queries import Db, Queries, Row
 from ..core.tombstones import fingerprint
 
-SQL = Queries("marks")
+SQL = Queries("storage/marks")
 
 
 class Mark(NamedTuple):

@@ -6,7 +6,7 @@ from ..core import mentions, relearning, roll
 from ..core.clock import LAST_TIME
 from ..core.db.queries import Db, Queries, Row
 
-SQL = Queries("mentioned")
+SQL = Queries("storage/mentioned")
 BATCH = 50
 SHORTEST_ID = 5  # a shorter one, found in a note, could be any number
 _CHINESE = regex.compile(r"\p{Han}")

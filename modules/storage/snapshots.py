@@ -18,7 +18,7 @@ from ..core.language import Refusal, Words
 from ..core.text.quoting import quote_name
 from . import slim
 
-SQL = Queries("snapshots")
+SQL = Queries("storage/snapshots")
 REASONS = {
     "daily": Words("每日", "daily"),
     "manual": Words("手动", "manual"),

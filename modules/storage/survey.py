@@ -7,7 +7,7 @@ from ..core.language import Words
 from . import deletion
 from .deletion import Scope, Target
 
-SQL = Queries("survey")
+SQL = Queries("storage/survey")
 # What is counted, as "3 条消息" or "messages: 3".
 COUNTED = {
     "messages": Words("条消息", "messages"),

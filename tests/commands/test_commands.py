@@ -99,6 +99,7 @@ def test_without_a_slash_only_a_whole_command_counts(text, is_one):
     assert commands.is_command(text, prefixed=False) == is_one
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", commands.ALL, ids=lambda command: command.name)
 async def test_every_command_answers_odd_arguments(chat, command):
     chat.say("lin", "你好")

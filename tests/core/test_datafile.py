@@ -19,6 +19,8 @@ from modules.storage import snapshots
 from tests.support.filled import OTHER, SECRET, fill
 from tools.fake_chat import ADMIN
 
+pytestmark = pytest.mark.slow
+
 # Further shells to try, separated as in PATH.
 SHELLS = [
     *filter(None, [shutil.which("sqlite3"), *os.getenv("SQLITE_SHELLS", "").split(os.pathsep)])

@@ -44,11 +44,18 @@ HARMLESS = {
 RULE = vars(Queries("visibility"))["install"].sql
 VIEWS = set(re.findall(r"CREATE TEMP VIEW (\w+)", RULE))
 SCOPED = {view for view in VIEWS if view.startswith(("visible_", "current_", "served_"))}
+# Not these: scripts, statements with blanks to fill, and those for other files or for the connection.
+APART = ("migrations/", "templates/", "foreign/", "core/database")
+SUBJECTS = sorted(
+    path.relative_to(ROOT / "queries").with_suffix("").as_posix()
+    for path in (ROOT / "queries").rglob("*.sql")
+)
 QUERIES = {
-    f"{path.stem}.{name}": query.sql
-    for path in sorted((ROOT / "queries").glob("*.sql"))
-    for name, query in vars(Queries(path.stem)).items()
-    if path.stem != "database" and name != "install"
+    f"{subject}.{name}": query.sql
+    for subject in SUBJECTS
+    if not subject.startswith(APART)
+    for name, query in vars(Queries(subject)).items()
+    if name != "install"
 }
 
 

@@ -12,6 +12,8 @@ from modules.core.ports import Persona
 from tests.support import world
 from tools.fake_chat import ADMIN
 
+pytestmark = pytest.mark.slow
+
 PEOPLE = ["ann", "ben", "cat", ADMIN]
 GROUPS = ["g1", "g2", "g3", "ann"]  # a group may have the same id as a user
 PLATFORMS = ["qq", "tg"]
@@ -221,7 +223,6 @@ class Onlooker:
             assert thing.word in shown, f"{thing} is lost\n{shown}\nafter {self.story}"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(LIVES))
 async def test_over_a_random_life_nothing_forbidden_is_shown_and_nothing_else_is_lost(chat, seed):
     rng = random.Random(seed)

@@ -20,6 +20,8 @@ from tests.support.digest_chats import (
 )
 from tools.bench import cost
 
+pytestmark = pytest.mark.slow
+
 GOOD = json.dumps({"facts": [fact("u1", "likes tea", 1)]})
 FILTER = RuntimeError("400 data_inspection_failed: input may contain inappropriate content")
 
@@ -126,14 +128,12 @@ async def test_an_excluded_chats_backlog_is_not_sent(chat):
     assert not chat.host.calls
 
 
-@pytest.mark.slow
 async def test_five_thousand_messages_take_fifty_digests(chat):
     chat.chatter(5000)
     await chat.settle()
     assert len(digests(chat)) == 50 and len(chat.host.calls) <= 60
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", cost.SCENES)
 async def test_a_thousand_lines_stay_within_their_cost(name):
     assert (await cost.measure(name, rounds=1))[0].is_within(cost.SCENES[name])

@@ -17,6 +17,8 @@ from modules.importing import files, formats, staging, values, writer
 from tests.support.importing import AT, ZONE, imported
 from tools.fake_chat import ADMIN
 
+pytestmark = pytest.mark.slow
+
 HEADER = "time,user_id,name,text\n"
 CSV = f'{HEADER}2026-01-13 21:05:03,10011,阿林,"我对芒果过敏,\n真的"\n2026-01-13 21:05:09,10012,小波,收到\n'
 LINES = [("10011", AT, "我对芒果过敏,\n真的"), ("10012", AT + 6, "收到")]

@@ -13,6 +13,8 @@ from modules.core.db import datafile
 from tests.support import other_plugins as others
 from tools.fake_chat import ADMIN, FakeChat
 
+pytestmark = pytest.mark.slow
+
 ALL = {
     "personaflow": others.personaflow,
     "stardust": others.stardust,

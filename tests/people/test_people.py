@@ -6,6 +6,8 @@ from modules.core.ports import Persona
 from modules.core.text.tokens import count_tokens
 from tests.support.digest_chats import digest, field, go_quiet, overnight
 
+pytestmark = pytest.mark.slow
+
 VIEW = {
     "about": "u1",
     "relationship": "friend",

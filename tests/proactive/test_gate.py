@@ -7,6 +7,8 @@ import pytest
 from modules.proactive import reading
 from tests.support.proactive_group import QUESTION, SILENCE, Group, speak
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 async def group(chat):

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.proactive_group import QUESTION, SILENCE, Group, speak
 
+pytestmark = pytest.mark.slow
+
 OPENERS = ["电影好看吗？", "周末有什么打算", "最近在玩啥游戏", "午饭吃了没", "新番追了几部"]
 
 

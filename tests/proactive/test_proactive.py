@@ -265,7 +265,7 @@ async def test_commands_name_what_is_wrong(group, chat):
     assert "120" in await group.command("cooldown 999")
     assert "用法" in await group.command("cooldown soon")
     assert "低、中 或 高" in await group.command("willingness 最高")
-    assert "enable" in await chat.command(ADMIN, "/iris_reply initiate", group="g2")
+    assert "/记忆 主动 开启" in await chat.command(ADMIN, "/iris_reply initiate", group="g2")
 
 
 async def test_tools_are_offered_in_enabled_groups_only(group, chat):

@@ -8,6 +8,8 @@ from modules.core.text.tokens import count_tokens
 from tests.support.remembering import add_memory, later, recalled
 from tools.bench.recall.remarks import NEVER_DISCUSSED, SMALL_TALK, TOUCHING, each
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("line", "question"),

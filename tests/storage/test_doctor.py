@@ -8,6 +8,8 @@ from modules.storage import deletion
 from tests.support.filled import OTHER, SECRET, contents, fill
 from tools.fake_chat import ADMIN, FakeChat
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 async def chat(chat):
@@ -130,7 +132,6 @@ async def test_a_renamed_platform_is_noticed_and_merged_with_what_was_said_since
     assert SECRET.encode() not in snapshot.read_bytes()
 
 
-@pytest.mark.slow
 async def test_twenty_groups_talk_and_are_answered_while_maintenance_runs(tmp_path):
     async with FakeChat(tmp_path / "busy", digest={"enabled": False}) as chat:
         chat.chatter(1500, group="old")

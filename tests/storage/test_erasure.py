@@ -12,6 +12,8 @@ from modules.storage.export import reader
 from tests.support.filled import OTHER, SECRET, contents, fill, holding
 from tools.fake_chat import ADMIN
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 async def chat(chat):
@@ -225,7 +227,6 @@ async def test_a_retracted_message_leaves_the_bytes_in_the_background(chat):
     assert holding(chat, "quokka") == [] and len(holding(chat, OTHER)) >= 3
 
 
-@pytest.mark.slow
 async def test_words_leave_a_large_index_round_after_round(chat):
     await chat.restart(digest={"enabled": False})
     rng = random.Random(6)

@@ -10,6 +10,8 @@ from modules.storage.export import DERIVED, EXPORTED, LOCAL, reader, writer
 from tests.support.filled import OTHER, SECRET, contents, fill
 from tools.fake_chat import ADMIN, FakeChat
 
+pytestmark = pytest.mark.slow
+
 # Without ids, which differ from file to file.
 READABLE = """
     SELECT time, chat, speaker, text, (SELECT q.text FROM message m JOIN message q ON q.id = m.reply_to

@@ -18,6 +18,8 @@ from tests.support.filled import OTHER, SECRET, contents, fill, holding
 from tests.support.importing import imported
 from tools.fake_chat import ADMIN
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 async def chat(chat):

@@ -16,7 +16,7 @@ from ...memory.matter import LEAST_WEIGHT, WORD, Matter
 from ...recall.index import person_mark, shelf
 from .asker import Asker
 
-SQL = Queries("withholding")
+SQL = Queries("memory/withholding")
 MOST_CANDIDATES = 500  # of one chat, in one search of the index
 MOST_STATEMENTS = 30  # that one request follows up
 HALF = 0.5

@@ -13,7 +13,7 @@ import apsw
 from ..language import Refusal
 from .queries import Db, Queries
 
-SQL = Queries("database")
+SQL = Queries("core/database")
 SPARE_BYTES = 20 << 20  # a copy must not take the room that the log needs
 _drafts_in_use: set[Path] = set()
 

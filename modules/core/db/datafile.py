@@ -13,7 +13,7 @@ from ..language import Refusal, logger
 from . import copies, guards, tables
 from .queries import ROOT, Db, Queries, Query
 
-SQL = Queries("database")
+SQL = Queries("core/database")
 APPLICATION_ID = int.from_bytes(b"Ambr")
 MIGRATIONS = ROOT / "queries" / "migrations"
 # Checking a larger file would hold up each start. Damage there is dealt with once it is met.

@@ -6,7 +6,7 @@ from functools import cache
 from . import datafile, tables
 from .queries import Db, Queries, Query
 
-SQL = Queries("derived")
+SQL = Queries("core/derived")
 TERMS = "entry_terms"
 
 

@@ -8,7 +8,7 @@ from . import tables
 from .queries import Db, Queries
 from .tables import SQL, fill
 
-JOBS = Queries("jobs")
+JOBS = Queries("core/jobs")
 COUNTS = {"count", "recalls", "tokens", "topics"}  # ranking cannot weigh a negative one
 LEAST_INTEGER, MOST_INTEGER = -(2**63), 2**63 - 1
 EARLIEST_EVENT = -(10**10)  # a birthday may be from before 1970

@@ -18,7 +18,7 @@ from ..text import secrets
 from ..text.quoting import storable
 from ..text.tokens import count_tokens
 
-SQL = Queries("spending")
+SQL = Queries("core/spending")
 # How providers word a refusal by their content filter. A word such as "sensitive" is not enough.
 _FILTERED = re.compile(
     r"content.?(filter|policy|management|exists.risk|moderation|blocked)|data.?inspection"

@@ -19,7 +19,7 @@ from ..matches import rarity
 from ..question import Question, term_weights
 from ..vectors import Embedded, cosines
 
-SQL = Queries("personal")
+SQL = Queries("recall/personal")
 NOTES, EPISODES = 500, 100  # the newest are ranked; older ones are left to the search
 UNLEARNED, UNLEARNED_WITHIN = 60, 3 * DAY
 MARK_TOKENS = 12  # a note's marks and heading, at a guess

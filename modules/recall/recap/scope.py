@@ -6,7 +6,7 @@ from ...core.clock import DAY, MINUTE
 from ...core.db.queries import Db, Queries
 from .spans import Span, past
 
-SQL = Queries("recap")
+SQL = Queries("recall/recap")
 JUST_BACK = (
     10 * MINUTE
 )  # what someone said since then, like 早, does not mean that they have read up

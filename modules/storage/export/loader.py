@@ -14,7 +14,7 @@ from ...core.language import Refusal
 from ...core.text.quoting import storable
 from . import EXPORTED
 
-OWN = Queries("portable")
+OWN = Queries("storage/portable")
 PARTS = Queries("templates/export")
 KEPT_IDS = 1 << 28  # a larger id is renumbered, since a chat's must fit in the index's keys
 
