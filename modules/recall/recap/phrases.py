@@ -1,6 +1,6 @@
 """The ways in which people ask to be caught up, as patterns over folded, simplified text.
 
-A cue only counts in a clause that names no other subject: 总结一下 asks for a recap, and
+A sign only counts in a clause that names no other subject: 总结一下 asks for a recap, and
 总结一下三体 does not. An idiom can hardly mean anything else, and counts wherever it stands.
 """
 
@@ -40,8 +40,8 @@ IDIOMS = {
     ),
 }
 
-# Tried in this order. What stands in a <gap> is no part of the cue, and may name a subject.
-CUES = {
+# Tried in this order. What stands in a <gap> is no part of the sign, and may name a subject.
+SIGNS = {
     "report": any_of(
         "[日周月]报|群报|简报|(?:总结|聊天|活跃度?|数据|分析|统计|群聊?)报告|群聊?(?:分析|数据|统计)|每[日周]总结|群总结",
         r"(?:daily|weekly|monthly|group|chat|server|channel|activity|s) (?:report|digest|roundup|stats)",
@@ -74,8 +74,9 @@ CUES = {
         rf"{_TALK}[了的些点过到在是个都啥天]{{0,4}}?{_WHAT}(?!时候)|[咋怎]么?(?:就|又)?(?:{_TALK}|炸)(?:起来)?了",
         rf"发生[了过些点]{{0,3}}{_WHAT}|出了?{_WHAT}事|{_WHAT}(?:大|新|好玩的|有趣的|有意思的|重要的?|热闹)?"
         "(?:瓜|八卦|新鲜事|大事|动静|热闹|话题|乐子|新消息)|有(?:没有)?新?(?:瓜|八卦|大事|新鲜事)",
-        "省流|[总小][结节]|概括|归纳|汇总|梳理|回顾|复盘|摘要|前情|提要|提炼|盘点|捋|补补?课|补一?下课|课代表|太长不看"
+        "省流|[总小][结节]|概括|归纳|汇总|梳理|回顾|复盘|摘要|前情|提要|提炼|盘点|捋|(?<![去要得])补补?课|补一?下课|课代表|太长不看"
         "|[划画讲说挑]一?[下个]?重点|爬一?[下个]楼|聊天(?:内容|记录)",
+        rf"{_TALK}出了?个?{_WHAT}(?:结果|结论|名堂)",
         r"recap|tl ?dr|summar(?:y|i[sz]e)|sum(?P<gap>(?: \w+)?) up"
         r"|gist|rundown|highlights|catch ?up|cliff ?s? ?notes|lowdown",
         r"(?:what|anything|something)(?P<gap>(?: \w+){0,5}) (?:happen(?:ed|ing)?|go(?:ing)? on|went (?:on|down)|go down"
@@ -83,7 +84,7 @@ CUES = {
     ),
 }
 # These are small talk unless the message also points to the chat.
-CUES_IN_CHAT = any_of(
+SIGNS_IN_CHAT = any_of(
     rf"{_WHAT}情况|[咋怎]么?回事|怎么了|咋了|炸了|在?干{_WHAT}|有{_WHAT}(?:重要的?)?事|{_WHAT}重要的|这么(?:多|热闹)",
     r"(?:why|what)(?P<gap>(?: \w+){1,5}) (?:unread|notifications|pings|blow\w* up|blew up|messages)",
     r"anything (?:new|important|interesting|good)|what s new|update me|short version",
@@ -95,7 +96,7 @@ CHAT = any_of(
 )
 GROUP = any_of(r"群(?!众|体)|\b(?:group|channel|server)")
 # With a time still to come, these ask for plans.
-CUES_AHEAD = any_of(
+SIGNS_AHEAD = any_of(
     rf"有{_WHAT}?事[情儿]?[吗么没不]?$|有没有事|(?:我们|咱们?|大家|群里|我)要?[干做忙去]{_WHAT}",
     r"(?:we|i) (?:doing|have|got)(?: anything| something)?(?: on)?\s*$|happening|going on|what s on",
 )
@@ -130,7 +131,7 @@ ASKS = any_of(
     r"what|which|who|where|any\w*|list|show|find|give|get|pull|dig|resend|can|could|need|all",
 )
 
-_TIMES = "(?:多少|几)(?:次|遍|回|条|句)"
+_TIMES = "(?:多少|几)(?:次|遍|回|声|条|句)"
 _MENTION = "(?:提到|提起|提及|说到|说起|聊到|聊起|念叨|出现|讨论|提|说|喊|刷|聊|叫|发)"
 _MENTION_EN = r"(?:sa(?:y|id)|mention(?:ed)?|typed?|used?|br(?:ing|ought) up|talk(?:ed)? about)"
 _SPEAKERS = "(?:we|i|people|someone|anyone|everyone|you guys|y all|folks|they|somebody)"
@@ -144,6 +145,7 @@ MENTIONS = [
         rf"{_MENTION}[了过]?(?P<word>[^，]+?)(?:的?(?:次数|频率)|[了有]?{_TIMES})",
         rf"^(?P<word>[^，]+?)(?:{_MENTION}的?|(?:这个?[词字梗]|[俩两]个?字)的?(?:使用)?)(?:次数|频率|频次)",
         r"^(?P<word>[^，]+?)的?词频",
+        r"(?:统计|数数?)一?下?(?P<word>[^，]+?)的(?:次数|频率)",
         rf"{_MENTION}(?P<word>[^，]+?)的(?:消息|发言)?[有共]+{_TIMES}",
         rf"谁最[爱常喜欢]+{_MENTION}(?P<word>[^，]+)",
         r"(?:word count|frequency|tally|mention count) (?:for|of|on) (?P<word>[^，]+)",
@@ -160,7 +162,7 @@ MENTIONS = [
         r"who (?:says|said|mentions|mentioned) (?P<word>[^，]+?) (?:the )?most",
     )
 ]
-ANY_CUE = any_of(
+ANY_SIGN = any_of(
     "聊了?[些点]?(?:啥|什么)|省流|总结一?下|[日周]报|有(?:啥|什么)(?:瓜|安排)|recap|tl ?dr|what did we",
     _TIMES,
     *(idiom.pattern for idiom in IDIOMS.values()),
@@ -180,7 +182,8 @@ NO_REQUEST = any_of(
     r"|怎么(?:写|做|弄|用|打)|[写编][个一份篇]|(?<![帮给替])我来?(?:总结|概括)(?:一下|下)?[:，]",
     "[跟和给向]大家(?:说|讲|汇报|同步)|群是[干做]|没[说聊]啥|没[说聊]什么|记得[交写发]",
     r"stand for|mean|how (?:do|to|can|should)|(?<!can |could )(?:are|do) you(?! guys| all)",
-    r"should (?:i|we)|write (?:an?|me|my)|make (?:an?|me|my)|let s",
+    r"should (?:i|we)|write (?:an?|me|my)|make (?:an?|me|my)|let s(?! see| have| hear)",
+    rf"no need|don t (?:need|want|bother)|{_TIMES}了，?(?:别|不要|还)|还没(?:写|交|做)|安排得",
 )
 
 # Words that come with any request, and name no subject.

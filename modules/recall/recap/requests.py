@@ -22,8 +22,18 @@ SOME_TIME = 30 * DAY  # what "before" covers
 LONGEST_WORD = 30
 _BREAK = regex.compile(r"[,.。!?;~…、\n]+|(?<=\p{Han}) +(?=\p{Han})")
 _APOSTROPHES = regex.compile(r"['’]|(?<=tl)[;:/](?=dr)")
-_MATERIAL = regex.compile(r"(?<!\d):\s*\S.{7}|https?://|《")
+_MATERIAL = regex.compile(r"(?<!\d):\s*\S.{7}|(?:翻译?成.{2}|^总结):|https?://|《")
 _HANDLE = regex.compile(r"^@\S+\s+")
+# Spoken forms of numbers and days, which the spans know as they are written.
+_SPOKEN = {
+    "仨": "三个",
+    "俩小时": "两个小时",
+    "昨儿": "昨天",
+    "今儿": "今天",
+    "明儿": "明天",
+    "前儿": "前天",
+}
+_SPOKEN_FORM = regex.compile(rf"({'|'.join(_SPOKEN)})个?")
 _PERIODS = {"周[报刊]|week": 7 * DAY, "月[报刊]|month": 30 * DAY}
 _WERE_MADE = regex.compile(r"[约定说]好?[了的过]|\b(?:made|agreed)\b")
 _FOLLOW_UP = regex.compile(r"^\W*(?:那么?|and|what about|how about)?\s*的?呢?\W*$")
@@ -44,7 +54,7 @@ def read_request(text: str, asker: int | None, names: Names, now: datetime) -> R
     if len(text.encode(errors="ignore")) > LONGEST or _MATERIAL.search(fold(text)):
         return None
     called = names.called_in(text)
-    text = simplified(fold(text))
+    text = _SPOKEN_FORM.sub(lambda spoken: _SPOKEN[spoken[1]], simplified(fold(text)))
     quoted = phrases.QUOTED.search(text)
     for name in sorted(chain(*called.values()), key=len, reverse=True):
         written = regex.escape(simplified(fold(name)))
@@ -74,7 +84,7 @@ def is_request(text: str) -> bool:
     """A quick look, for keeping earlier requests out of a recap."""
     if len(text) > SHORT:
         return False
-    return bool(phrases.ANY_CUE.search(_APOSTROPHES.sub(" ", text.lower())))
+    return bool(phrases.ANY_SIGN.search(_APOSTROPHES.sub(" ", text.lower())))
 
 
 def read_follow_up(text: str, before: Request, now: datetime) -> Request | None:
@@ -89,7 +99,7 @@ def _of_oneself(text: str, kind: Kind) -> bool:
         return bool(phrases.OWN_TALK.search(text))
     clauses = _BREAK.split(text)
     if kind == "plans":
-        clauses = [one for one in clauses if phrases.CUES[kind].search(one)] or clauses[:1]
+        clauses = [one for one in clauses if phrases.SIGNS[kind].search(one)] or clauses[:1]
     return any(phrases.FIRST_PERSON.search(clause) for clause in clauses)
 
 
@@ -101,21 +111,21 @@ def _read(text: str, now: datetime) -> Request | None:
             return Request(cast(Kind, kind), span)
     if phrases.NO_REQUEST.search("，".join(plain)):
         return None
-    if _is_asked(phrases.CUES["top"], plain):
+    if _is_asked(phrases.SIGNS["top"], plain):
         return Request("top", span)
     if (word := _counted_word(plain)) is not None:
         return Request("mentions", span, words=word)
     whole = (" " if text.isascii() else "").join(plain)
     if phrases.LINKS.search(whole) and phrases.ASKS.search(text):
         return Request("links", span, words=_link_words(plain))
-    if _is_asked(phrases.CUES["report"], plain) or _is_asked(
-        phrases.CUES["report"], _clauses(text)
+    if _is_asked(phrases.SIGNS["report"], plain) or _is_asked(
+        phrases.SIGNS["report"], _clauses(text)
     ):
         return Request("report", _period(text, span, now))
     if plans := _read_plans(text, now):
         return plans
-    in_chat = phrases.CHAT.search(text) and _is_asked(phrases.CUES_IN_CHAT, plain)
-    if in_chat or _is_asked(phrases.CUES["recap"], plain):
+    in_chat = phrases.CHAT.search(text) and _is_asked(phrases.SIGNS_IN_CHAT, plain)
+    if in_chat or _is_asked(phrases.SIGNS["recap"], plain):
         return Request("recap", span)
     return _read_loosely(text, span, plain, now)
 
@@ -171,8 +181,8 @@ def _read_plans(text: str, now: datetime) -> Request | None:
     span, rest = read_span(text, now, ahead=True)
     clauses, moment = _clauses(rest), now.timestamp()
     to_come = span and span.start > moment
-    if _is_asked(phrases.CUES["plans"], clauses) or (
-        to_come and _is_asked(phrases.CUES_AHEAD, clauses)
+    if _is_asked(phrases.SIGNS["plans"], clauses) or (
+        to_come and _is_asked(phrases.SIGNS_AHEAD, clauses)
     ):
         return _plans(text, now)
     return None
@@ -183,12 +193,12 @@ def _clauses(text: str) -> list[str]:
     return [" ".join(part.split()) for part in parts if part.strip()]
 
 
-def _is_asked(cue: regex.Pattern[str], clauses: list[str]) -> bool:
-    """Whether some clause holds the cue, and names no subject besides."""
-    for clause in filter(cue.search, clauses):
-        rest = _without_cue(cue, clause)
-        for other in (*phrases.CUES.values(), phrases.CUES_IN_CHAT):
-            rest = _without_cue(other, rest)
+def _is_asked(sign: regex.Pattern[str], clauses: list[str]) -> bool:
+    """Whether some clause holds the sign, and names no subject besides."""
+    for clause in filter(sign.search, clauses):
+        rest = _without_sign(sign, clause)
+        for other in (*phrases.SIGNS.values(), phrases.SIGNS_IN_CHAT):
+            rest = _without_sign(other, rest)
         subject = "".join(phrases.subject_of(rest))
         # One stray character is no subject.
         if len(subject) <= 1 and not phrases.OTHER_SUBJECT.search(rest):
@@ -196,8 +206,8 @@ def _is_asked(cue: regex.Pattern[str], clauses: list[str]) -> bool:
     return False
 
 
-def _without_cue(cue: regex.Pattern[str], text: str) -> str:
-    return cue.sub(lambda found: f" {found.groupdict().get('gap') or ''} ", text)
+def _without_sign(sign: regex.Pattern[str], text: str) -> str:
+    return sign.sub(lambda found: f" {found.groupdict().get('gap') or ''} ", text)
 
 
 def _counted_word(clauses: list[str]) -> str | None:

@@ -25,7 +25,7 @@ async def read(chat):
 
 
 def labelled():
-    files = (HERE / f"wordings_{letter}.tsv" for letter in "ab")
+    files = (HERE / f"wordings_{letter}.tsv" for letter in "abc")
     return [line.split("\t") for path in files for line in path.read_text("utf-8").splitlines()]
 
 
