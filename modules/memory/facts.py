@@ -14,7 +14,7 @@ from ..core.language import Refusal
 from ..core.models.answers import as_text
 from ..core.names import Names
 from ..core.text import secrets
-from ..core.text.dates import anchor, find_dates
+from ..core.text.dates import anchor, find_dates, time_after
 from ..core.text.vital import is_vital
 
 SQL = Queries("memory/facts")
@@ -85,14 +85,11 @@ def dated(
     called = [names[person] for person in names.named_in(fact.text + spoken)] if names else []
     text = anchor(fact.text, said, ahead=ahead, habitual=not timed, names=called)
     expires_at = fact.said_at + LIFETIME[fact.kind] if fact.kind in LIFETIME else None
-    in_text, in_line = (
-        [
-            (w.start, w.end)
-            for w in find_dates(words, said, ahead=ahead, names=called)
-            if not w.vague
-        ]
+    written, heard = (
+        [w for w in find_dates(words, said, ahead=ahead, names=called) if not w.vague]
         for words in (fact.text, spoken)
     )
+    in_text, in_line = ([(w.start, w.end) for w in found] for found in (written, heard))
     guess = _moment(date, said)
     # "Playing tonight? I've just ranked up": what has happened cannot lie ahead.
     spans = in_text or [
@@ -112,6 +109,8 @@ def dated(
         text += f" ({start.date()})"
     if guess and (guess.hour or guess.minute):
         start = start.replace(hour=guess.hour, minute=guess.minute)
+    elif stated := next((time_after(fact.text, w) for w in written if w.start == start), None):
+        start = stated
     end = int(max(end for _, end in spans).timestamp())
     expires_at = end if ahead and end > fact.said_at else expires_at
     return replace(fact, text=text, event_at=int(start.timestamp()), expires_at=expires_at)

@@ -201,6 +201,12 @@ _LOOKALIKES = regex.compile(
 )
 _ANCHORED = regex.compile(r" ?\((?:[A-Z][a-z]+ )?\d{4}[-年)]")
 _UNTIL = regex.compile(r"\s*(?:[到至~\-–—]|to|until|till|through)\s*", regex.I)
+_TIME = regex.compile(
+    rf"\s*(?:的|at )?(?P<hour>{_ZH})"
+    rf"(?:(?<!一(?=点[点儿也都]))点(?:(?P<half>半)|(?P<minute>{_ZH})分)?"
+    r"|(?:[:：](?P<minute>\d\d))? ?(?P<half_day>[ap])m\b|[:：](?P<minute>\d\d))",
+    regex.I,
+)
 _MOVED = regex.compile(r"\b(?:moved?|changed?|rescheduled?|brought)\b", regex.I)
 # No match may begin or end inside a Latin word or a number.
 _EDGE = r"(?:(?<![a-z\d])|(?![a-z\d]))"
@@ -264,6 +270,25 @@ def find_dates(
         and regex.fullmatch(r"[\s,，()（）]*", text[a.position[1] : b.position[0]])
     }
     return [when for when in found if when not in restating]
+
+
+def time_after(text: str, when: When) -> datetime | None:
+    """The time on the clock that follows a day's words, as in 明天下午两点 or "Friday at 9am"."""
+    match = _TIME.match(text, when.position[1])
+    if not match or when.end - when.start > timedelta(1):
+        return None
+    day = when.start.replace(hour=0, minute=0)
+    with suppress(ValueError):  # 两三点
+        hour, minute = read_number(match["hour"]), read_number(match["minute"] or "0")
+        if match["half_day"]:
+            hours = [hour % 12 + (12 if match["half_day"].lower() == "p" else 0)]
+        elif when.end - when.start == timedelta(1) and 0 < hour <= 6 and match["hour"][0] != "0":
+            hours = [hour + 12]  # nobody means the night by a bare 明天两点
+        else:
+            hours = [hour, hour + 12, hour + 24]
+        times = [day + timedelta(hours=h, minutes=30 if match["half"] else minute) for h in hours]
+        return next((at for at in times if when.start <= at < when.end and minute < 60), None)
+    return None
 
 
 def anchor(
