@@ -15,7 +15,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from modules.core.db.queries import Db
 from modules.core.models.batch import Batch, Section
@@ -26,8 +26,10 @@ from modules.digest.sections import all_sections
 
 from ...fake_chat import FakeChat, ModelCall
 from ..data import Json
-from .embeddings import Embeddings
 from .sets import CHINESE
+
+if TYPE_CHECKING:  # playing needs no numpy
+    from .embeddings import Embeddings
 
 NOTE_ID = re.compile(r"\bm(\d+)\b")
 LIKE_ENOUGH = 0.7  # for a note whose stored wording has changed since the recording
@@ -216,7 +218,7 @@ async def empty_chat(**config: Json) -> AsyncIterator[FakeChat]:
 @asynccontextmanager
 async def replayed(
     talk: Json,
-    embeddings: Embeddings | None,
+    embeddings: "Embeddings | None",
     recording: list[Recorded] | None = None,
     keep: Path | None = None,
 ) -> AsyncIterator[FakeChat]:
