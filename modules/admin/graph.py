@@ -11,7 +11,7 @@ from ..core.text.terms import fold
 from ..core.visibility import Viewer
 from ..memory import facts, graph
 from ..memory.graph import SQL
-from ..recall.graph_recall import expand, named
+from ..recall.graph_recall import named
 from .life import correcting, forgetting
 from .life.asker import PAGE, require_served
 
@@ -36,19 +36,6 @@ def find_nodes(db: Db, text: str = "", label: str = "", limit: int = 50) -> list
     names = Names(db)
     found = SQL.containing.rows(db, text=text, label=label.lower(), limit=limit)
     return [named(node, names) for node in found]
-
-
-def neighbourhood(db: Db, node_id: int, now: int, hops: int = 2) -> dict[str, list[Row]]:
-    """A node, the current edges within one or two hops of it, and the nodes at their ends."""
-    names = Names(db)
-    found = expand(db, [node_id], names, now, min(max(hops, 1), 2))
-    if node_id not in found.nodes:
-        raise Refusal(f"图谱里没有 #{node_id} 这个节点。", f"The graph has no node #{node_id}.")
-    edges = [
-        edge | {"speaker": names[edge["speaker_id"]] if edge["speaker_id"] else ""}
-        for edge in found.edges
-    ]
-    return {"nodes": list(found.nodes.values()), "edges": edges}
 
 
 def drawing(db: Db, chat_id: int, middle: int | None, limit: int) -> Drawing:

@@ -3,9 +3,10 @@
 import pytest
 
 from modules.admin import graph
-from modules.core.language import Refusal
+from modules.core.names import Names
 from modules.core.text.tokens import count_tokens
 from modules.core.visibility import Viewer
+from modules.recall.graph_recall import expand
 
 
 async def learn(chat, user, text, *links, about="u1", **fields):
@@ -231,9 +232,15 @@ async def test_a_neighbourhood_holds_a_nodes_surroundings_for_those_who_may_see_
     read, now = chat.env.db.read, chat.clock.now()
     (oak,) = await read(Viewer(1), graph.find_nodes, "oak")
 
-    found = await read(Viewer(1), graph.neighbourhood, oak["id"], now)
+    def around(db):
+        names = Names(db)
+        found = expand(db, [oak["id"]], names, now)
+        edges = [(edge["hop"], names[edge["speaker_id"]]) for edge in found.edges]
+        return {node["name"] for node in found.nodes.values()}, edges
 
-    assert {node["name"] for node in found["nodes"]} == {"lin", "Falcon", "Oak"}
-    assert [(edge["hop"], edge["speaker"]) for edge in found["edges"]] == [(1, "lin"), (2, "lin")]
-    with pytest.raises(Refusal):
-        await read(Viewer(2), graph.neighbourhood, oak["id"], now)
+    nodes, edges = await read(Viewer(1), around)
+
+    assert nodes == {"lin", "Falcon", "Oak"}
+    assert edges == [(1, "lin"), (2, "lin")]
+    assert await read(Viewer(2), around) == (set(), [])
+    assert (await read(Viewer(2), graph.drawing, 1, oak["id"], 40)).nodes == []
