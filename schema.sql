@@ -969,6 +969,12 @@ CREATE TABLE dirty (
     same_text INTEGER NOT NULL DEFAULT 0 -- 1: only its terms are out of date, and its vector stays
 );
 
+-- What a changed or deleted message said, until its terms have been taken out of the index.
+CREATE TABLE former_text (
+    message_id INTEGER PRIMARY KEY,
+    text       TEXT NOT NULL
+);
+
 CREATE TRIGGER message_insert_noted AFTER INSERT ON message BEGIN
     INSERT INTO dirty (item, item_id) VALUES ('message', new.id);
 END;
@@ -976,10 +982,14 @@ END;
 CREATE TRIGGER message_update_noted
 AFTER UPDATE OF id, chat_id, person_id, sent_at, text, persona ON message BEGIN
     INSERT INTO dirty (item, item_id) VALUES ('message', old.id), ('message', new.id);
+    INSERT INTO former_text SELECT old.id, old.text
+    WHERE NOT EXISTS (SELECT 1 FROM former_text WHERE message_id = old.id);
 END;
 
 CREATE TRIGGER message_delete_noted AFTER DELETE ON message BEGIN
     INSERT INTO dirty (item, item_id) VALUES ('message', old.id);
+    INSERT INTO former_text SELECT old.id, old.text
+    WHERE NOT EXISTS (SELECT 1 FROM former_text WHERE message_id = old.id);
 END;
 
 CREATE TRIGGER withheld_insert_noted AFTER INSERT ON withheld BEGIN
@@ -1020,18 +1030,26 @@ CREATE TABLE entry (
     person_id INTEGER,                   -- a message's speaker, a memory's subject
     persona   TEXT NOT NULL,
     said_at   INTEGER NOT NULL,
-    traits    INTEGER NOT NULL,          -- bits, such as "asks something"; see memory/index.py
-    topics    INTEGER NOT NULL,          -- how many of its terms are worth searching for
+    traits    INTEGER NOT NULL,           -- bits, such as "asks something"; see recall/entries.py
+    topics    INTEGER NOT NULL,           -- how many of its terms are worth searching for
     tokens    INTEGER NOT NULL,
-    space     INTEGER NOT NULL DEFAULT 0 -- the vector_space it was embedded in; 0: none yet
+    space     INTEGER NOT NULL DEFAULT 0, -- the vector_space it was embedded in; 0: none yet
+    checksum  INTEGER NOT NULL DEFAULT 0  -- of its terms
 );
 
-CREATE UNIQUE INDEX entry_by_item ON entry (item, item_id);
-CREATE INDEX entry_by_person ON entry (person_id);
-CREATE INDEX entry_by_space ON entry (space, said_at DESC);
+CREATE UNIQUE INDEX entry_of_message ON entry (item_id) WHERE item = 'message';
+CREATE UNIQUE INDEX entry_of_memory ON entry (item_id) WHERE item = 'memory';
+CREATE INDEX entry_by_space ON entry (space DESC, said_at);
 
--- Each entry's search terms, by key. Amber splits and stems them, and ranks within one chat.
-CREATE VIRTUAL TABLE entry_terms USING fts5 (terms, tokenize = 'ascii', detail = none, columnsize = 0);
+-- The keys that each search term finds. Amber splits and stems the terms, and ranks within one chat.
+-- It keeps no copy of them, which would take a third of the file: a message's follow from its text.
+CREATE VIRTUAL TABLE entry_terms USING fts5 (terms, content = '', tokenize = 'ascii', detail = none);
+
+-- A memory's do stand here, since a reply goes through all of a person's.
+CREATE TABLE memory_terms (
+    key   INTEGER PRIMARY KEY,
+    terms TEXT NOT NULL
+);
 
 -- An embedding model. Only the newest row is in use; vectors of other spaces await replacement.
 CREATE TABLE vector_space (
@@ -1047,9 +1065,8 @@ CREATE TABLE vector (
     bytes BLOB NOT NULL
 );
 
--- Its signs alone, which are scanned first.
+-- Its signs alone, which are scanned first. Only the space in use has them.
 CREATE TABLE vector_signs (
-    key   INTEGER PRIMARY KEY,
-    space INTEGER NOT NULL,
-    bits  BLOB NOT NULL
+    key  INTEGER PRIMARY KEY,
+    bits BLOB NOT NULL
 );

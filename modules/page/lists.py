@@ -8,7 +8,7 @@ from ..core.env import Env
 from ..core.language import Refusal
 from ..core.text.terms import terms
 from ..core.visibility import Viewer
-from ..recall.index import person_mark
+from ..recall.entries import person_mark
 
 SQL = Queries("page")
 END = 2**62

@@ -17,7 +17,7 @@ from ..core.ports import Incoming
 from ..core.text.terms import terms
 from ..core.visibility import OWNER
 from ..memory import facts
-from ..recall.index import person_mark
+from ..recall.entries import person_mark
 from ..recall.packing import Item, Missed, Wanted
 from ..recall.question import Question
 from ..recall.recall import Ask

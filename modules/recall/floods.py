@@ -2,15 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
 from ..core.text.stopwords import CHARACTERS, ENGLISH
-from ..core.text.terms import terms
+from ..core.text.terms import stem, words
 from . import thresholds
-from .index import is_mark, is_memory
+from .index import is_memory
 from .matches import Scores, Shelves, all_of, best
 
 LOOKED_AT = 120  # of the best matches
@@ -20,6 +19,7 @@ MOST_ADDED = 2  # words or characters that a near-copy has besides the common on
 LONGEST, LEAST_CORE = 200, 3  # characters read of a recent line, and words that its copies share
 LINES_APART = 5  # typically, in a flood
 _NEGATIONS = frozenset({"不", "没", "别", "未", "not", "no", "t", "never"})
+_GRAMMAR = (CHARACTERS | ENGLISH | {""}) - _NEGATIONS
 
 type Wording = frozenset[str]
 
@@ -38,15 +38,15 @@ def find(shelves: Shelves, scores: Scores) -> Copies | None:
     tied = max(ties.values(), key=len, default=[])
     if len(tied) < thresholds.COPIES:
         return None
-    if not (core := _core([_wording(held) for held in shelves.terms(tied[:SAMPLE]).values()])):
+    if not (core := _core([_wording(text) for text in shelves.texts(tied[:SAMPLE]).values()])):
         return None
     holders = {key for key in shelves.holding(all_of(core), MOST_COPIES) if not is_memory(key)}
-    return _copies({key: _wording(held) for key, held in shelves.terms(holders).items()}, core)
+    return _copies({key: _wording(text) for key, text in shelves.texts(holders).items()}, core)
 
 
 def among(texts: Sequence[str]) -> Copies | None:
     """For a few consecutive lines, of which the copies are most. Their numbers serve as keys."""
-    wordings = [_wording_of(text[:LONGEST]) for text in texts]
+    wordings = [_wording(text[:LONGEST]) for text in texts]
     core = _core(wordings)
     # With a round of "+1", what matters is who said it.
     return _copies(dict(enumerate(wordings)), core) if len(core) >= LEAST_CORE else None
@@ -71,21 +71,11 @@ def _copies(wordings: dict[int, Wording], core: Wording) -> Copies | None:
     return Copies(first, set(copies) - {first})
 
 
-def _wording(held: list[str]) -> Wording:
+def _wording(text: str) -> Wording:
     """A line's words and characters, less its grammar."""
-    return frozenset(filter(_is_worded, held))
-
-
-@lru_cache(maxsize=256)  # a chat's next reply has most of the same lines
-def _wording_of(text: str) -> Wording:
-    return _wording(terms(text))
-
-
-@lru_cache(maxsize=8192)
-def _is_worded(term: str) -> bool:
-    is_pair = len(term) == 2 and not term.isascii()
-    is_grammar = term in CHARACTERS or term in ENGLISH
-    return term in _NEGATIONS or not (is_mark(term) or is_grammar or is_pair)
+    found = words(text)
+    characters = frozenset("".join([run for run, _ in found]))
+    return characters.union([stem(word) for _, word in found if word]) - _GRAMMAR
 
 
 def _is_near(wording: Wording, core: Wording) -> bool:

@@ -4,12 +4,14 @@ import json
 import math
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property, partial
-from itertools import chain, combinations, filterfalse
+from itertools import chain, combinations, repeat
 
 from ..core.db.queries import Db, Queries
-from .index import OPENING_MARK, cue_term, is_memory
+from ..core.text.terms import terms_among
+from .entries import OPENING_MARK, cue_term
+from .index import MEMORY_BIT, is_memory
 
 SQL = Queries("recall/recall")
 POSTINGS = 400  # of one term in one chat; the newest are kept
@@ -27,6 +29,11 @@ def scaled(scores: Mapping[int, float]) -> Scores:
     """As shares of the highest."""
     top = max(scores.values(), default=0) or 1
     return {key: score / top for key, score in scores.items()}
+
+
+def column(scores: Mapping[int, float], keys: Iterable[int]) -> list[float]:
+    """With 0 for a key that has no score."""
+    return list(map(scores.get, keys, repeat(0.0)))
 
 
 def rarity(holders: float, among: float) -> float:
@@ -59,8 +66,8 @@ class Shelves:
     def holding(self, match: str, limit: int, within: tuple[int, int] = ALL_KEYS) -> set[int]:
         return set().union(*self.postings([match], limit, within)[0]) - self.known
 
-    def terms(self, keys: Iterable[int]) -> dict[int, list[str]]:
-        return {key: text.split() for key, text in SQL.terms.tuples(self.db, keys=list(keys))}
+    def texts(self, keys: Iterable[int]) -> dict[int, str]:
+        return dict(SQL.texts.tuples(self.db, keys=sorted(keys)))
 
     @cached_property
     def openings(self) -> list[int]:
@@ -109,8 +116,8 @@ class Matches:
         keys = set(best(self.lines(), 100))
         for chats in shelves.postings(list(map(all_of, combinations(words, 2))), 50):
             keys.update(*chats)
-        for key, held in shelves.terms(keys - shelves.known).items():
-            for term in self.holders.keys() & held:
+        for key, text in shelves.texts(keys - shelves.known).items():
+            for term in terms_among(text, self.holders):
                 self.holders[term].add(key)
         for term in words:
             for span in spans:
@@ -128,34 +135,54 @@ class Matches:
 
     def around(self, keys: list[int]) -> list[float]:
         """For each key, the weight of the different terms within two lines of it."""
-        totals = dict.fromkeys(keys, 0.0)
-        nearby = within_two(keys)
+        totals: Scores = defaultdict(float)
+        wanted = set(keys)
+        # Of a common term's many holders, few are anywhere near a candidate.
+        nearby = within_two(keys) if self.common else None
         for term, holders in self.holders.items():
             weight = self.weights[term]
-            for key in within_two(holders & nearby).intersection(totals):
+            for key in wanted & within_two(holders & nearby if nearby else holders):
                 totals[key] += weight
-        return list(scaled(totals).values())
+        return column(scaled(totals), keys)
 
     @cached_property
     def _lines_holding(self) -> dict[str, list[int]]:
         """`holders` less the memories. For use once `deepen` has added to them."""
-        return {term: list(filterfalse(is_memory, keys)) for term, keys in self.holders.items()}
+        return {
+            term: [key for key in keys if not key & MEMORY_BIT]
+            for term, keys in self.holders.items()
+            if keys
+        }
 
-    def stretches(self, stretch_of: Callable[[int], int], among: float = 0) -> Scores:
-        """BM25 of whole stretches of talk. Given their number, rarity is measured among them."""
+    def stretches(self, lines: int) -> Scores:
+        """BM25 of each run of so many lines."""
+        return self._bm25(lambda keys: [key // lines for key in keys], self.weights)
+
+    def sittings(self) -> Scores:
+        """BM25 of whole sittings, with rarity measured among those."""
+        sitting = self._shelves.sitting
+        return self._bm25(
+            lambda keys: map(sitting, keys), {t: self.weights[t] for t in self.common}
+        )
+
+    def _bm25(
+        self, stretches_of: Callable[[list[int]], Iterable[int]], weights: Mapping[str, float]
+    ) -> Scores:
         scores: Scores = defaultdict(float)
         for term, keys in self._lines_holding.items():
-            counts = Counter(map(stretch_of, keys))
-            weight = self.weights[term]
-            if among and term not in self.common:
-                weight = self._shares[term] * rarity(len(counts), among)
+            counts = Counter(stretches_of(keys))
+            if (weight := weights.get(term)) is None:
+                weight = self._shares[term] * rarity(len(counts), len(self._shelves.openings))
             for stretch, count in counts.items():
                 scores[stretch] += weight * count / (count + 1.2)
         return scaled(scores)
 
 
-def within_two(keys: Iterable[int]) -> set[int]:
-    return {near for key in keys for near in (key - 2, key - 1, key, key + 1, key + 2)}
+def within_two(keys: Collection[int]) -> set[int]:
+    near = set(keys)
+    for step in (-2, -1, 1, 2):
+        near.update([key + step for key in keys])
+    return near
 
 
 def _unread(newest: list[int]) -> int:

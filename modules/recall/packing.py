@@ -20,7 +20,7 @@ from .recent import Held
 LINE_TOKENS = 400  # a longer message shows only the part that matched
 YEAR_TOKENS = 4
 LEAST_LINE = 4  # tokens
-MOST_MISFITS = 8  # lines that did not fit, after which no shorter one is looked for
+MOST_MISFITS = 40  # lines that did not fit, after which no shorter one is looked for
 FEW_TERMS = 3  # a line with no more is no loss to its episode
 VERBATIM = 8  # of the first lines chosen: these are given even if a note already tells of them
 
@@ -36,8 +36,7 @@ class Wanted(NamedTuple):
     tokens: int = 0  # of its text, if that is known without loading it
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     item: str  # "message" or "memory"
     id: int
     said_at: int
@@ -112,6 +111,7 @@ class Block:
                 return
             if min(one.tokens, longest) + LEAST_LINE > self.room - floor:
                 self.missed.append(Missed(*item, one.score, "budget"))
+                misfits += 1
                 continue
             if item not in self._rows:
                 self._load(_likely_to_fit(wanted[number:], self.room - floor))
@@ -160,7 +160,8 @@ class Block:
                 if ("message", line) in self.found
             ]
             return "repeat" if _only_repeats(row, lines) else None
-        if not verbatim and any(_only_repeats(note, [row]) for note in self._notes_citing[one.id]):
+        notes = self._notes_citing.get(one.id)
+        if notes and not verbatim and any(_only_repeats(note, [row]) for note in notes):
             return "repeat"
         return "held" if self._held.claim(row["text"]) else None
 
@@ -210,7 +211,7 @@ class Block:
         return header, cost + (YEAR_TOKENS if is_new_year else 0)
 
     def _drop_notes_repeating(self, line: Row) -> None:
-        for note in self._notes_citing[line["id"]]:
+        for note in self._notes_citing.get(line["id"], ()):
             if ("memory", note["id"]) in self.found and _only_repeats(note, [line]):
                 self._drop(("memory", note["id"]))
 

@@ -2,11 +2,11 @@
 
 import heapq
 import math
-from functools import lru_cache
+from itertools import repeat
 
 from ..core.clock import DAY
-from ..core.text.stopwords import CHARACTERS, EVERYDAY, topic_terms
-from . import index
+from .entries import ASKS, SLIGHT, TIMED
+from .index import MEMORY_BIT
 from .matches import SQL, Scores, best
 from .search import Entry, Search
 from .signals import measure
@@ -60,7 +60,6 @@ LINKED = 5  # the best entries, which bring along what they are tied to
 WITH_SOURCE = 3  # a note among these brings the words that it was made from
 # How far behind an entry stands the one that it is tied to.
 LINK_STEPS = {"reply": 2.0, "quoted": 2.5, "source": 0.1}
-SHORT_LINE = 6  # tokens
 ANSWERED = 0.4  # how well a question must match, for a bare yes or no to be given with it
 SOLE_MATCH = 0.5  # of the best match in words: if the second has no more, the best stands alone
 SOLE_PLACE = 3
@@ -74,61 +73,42 @@ type Hit = tuple[Entry, float]  # with a score from 0 to 1
 def rank(search: Search) -> list[Hit]:
     """Best first."""
     entries, signals = measure(search)
-    signals = {name: column for name, column in signals.items() if any(column)}
     weights = [WEIGHTS[name] for name in signals]
-    scores = {
-        entry.key: math.sumprod(weights, row)
-        for entry, row in zip(entries, zip(*signals.values(), strict=True), strict=True)
-    }
+    totals = map(math.sumprod, repeat(weights), zip(*signals.values(), strict=True))
+    scores = dict(zip([entry.key for entry in entries], totals, strict=True))
     for key in _other_times(search):
         del scores[key]
     _lift_sole_match(search, scores)
     _follow_links(search, scores)
     depth = QUESTION_DEPTH if search.question.asks else REMARK_DEPTH
     floor = max(scores.values(), default=0) - depth
-    empty = _saying_nothing(search)
+    ranked = [search.entries[key] for key in best(scores) if scores[key] > floor]
     return [
-        (search.entries[key], (scores[key] - floor) / depth)
-        for key in best(scores)
-        if scores[key] > floor and (key not in empty or _answers(search, key))
+        (entry, (scores[entry.key] - floor) / depth)
+        for entry in ranked
+        if (entry.topics and not entry.traits & SLIGHT) or _is_worth_giving(search, entry)
     ]
 
 
-def _saying_nothing(search: Search) -> set[int]:
-    """Lines such as 嗯, 笑死 and +1: short, with no telling word, and no match themselves."""
-    short = [
-        key
-        for key, entry in search.entries.items()
-        if entry.tokens <= SHORT_LINE and entry.item == "message" and key not in search.words
-    ]
-    empty = {
-        key
-        for key, entry in search.entries.items()
-        if not (entry.topics or entry.traits & index.ASKS)
-    }
-    terms = search.shelves.terms(short)
-    return empty | {key for key in terms if not any(map(_is_telling, terms[key]))}
-
-
-@lru_cache(maxsize=8192)
-def _is_telling(term: str) -> bool:
-    if index.is_mark(term):
-        return False
-    if term.isascii():
-        return len(term) > 1 and term not in EVERYDAY and bool(topic_terms(term))
-    return any(one not in EVERYDAY and one not in CHARACTERS for one in term)
+def _is_worth_giving(search: Search, entry: Entry) -> bool:
+    """Of a line such as 嗯, 笑死 or +1, which is not unless it matches or answers."""
+    has_words = bool(entry.topics or entry.traits & ASKS)
+    is_telling = not entry.traits & SLIGHT or entry.key in search.words
+    return (has_words and is_telling) or _answers(search, entry.key)
 
 
 def _answers(search: Search, key: int) -> bool:
     """Whether a line follows a question that matches well."""
     before = search.entries.get(key - 1)
-    return bool(before and before.traits & index.ASKS and search.words.get(key - 1, 0) > ANSWERED)
+    return bool(before and before.traits & ASKS and search.words.get(key - 1, 0) > ANSWERED)
 
 
 def _other_times(search: Search) -> list[int]:
     """If the days asked about hold a good match, lines from other days would only mislead."""
     question = search.question
-    start, end = question.span or (0, 0)
+    if not question.span:
+        return []
+    start, end = question.span
     inside = {key for key, entry in search.entries.items() if start <= entry.said_at < end}
     if not any(search.words.get(key, 0) > 0.8 for key in inside):
         return []
@@ -140,7 +120,7 @@ def _other_times(search: Search) -> list[int]:
     return [
         key
         for key, entry in search.entries.items()
-        if key not in inside and not entry.traits & index.TIMED
+        if key not in inside and not entry.traits & TIMED
     ]
 
 
@@ -153,7 +133,7 @@ def _lift_sole_match(search: Search, scores: Scores) -> None:
 
 def _follow_links(search: Search, scores: Scores) -> None:
     db = search.shelves.db
-    memories = {search.entries[key].item_id: key for key in scores if index.is_memory(key)}
+    memories = {search.entries[key].item_id: key for key in scores if key & MEMORY_BIT}
     for memory_id in SQL.over.column(db, ids=list(memories)):
         scores[memories[memory_id]] -= OVER_STEP
     leading = {key: scores[key] for key in best(scores, LINKED)}

@@ -9,7 +9,8 @@ from ..core.env import Env
 from ..core.names import Names
 from ..core.text.stopwords import EVERYDAY, topic_terms
 from ..core.visibility import Viewer
-from . import index, thresholds
+from . import thresholds
+from .entries import WISH
 from .matches import SQL
 from .packing import (
     LINE_TOKENS,
@@ -180,16 +181,11 @@ class Recall:
 
     def _hits(self, search: Search, ask: Ask) -> list[Wanted]:
         """A wish reaches only replies to its author, which have it in <people>."""
+        copies = search.copies.get
         return [
-            Wanted(
-                entry.item,
-                entry.item_id,
-                score,
-                copies=search.copies.get(entry.key, 1),
-                tokens=entry.tokens,
-            )
+            Wanted(entry.item, entry.item_id, score, copies(entry.key, 1), entry.tokens)
             for entry, score in rank(search)
-            if not (ask.gated and entry.traits & index.WISH)
+            if not (ask.gated and entry.traits & WISH)
         ]
 
     def _through_gate(

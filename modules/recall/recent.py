@@ -41,6 +41,8 @@ class Held:
 
     def claim(self, text: str) -> bool:
         """Whether the request holds this line. One "+1" there accounts for one "+1" only."""
+        if not self._prints:
+            return False
         fingerprint = _fingerprint(text)
         if self._prints[fingerprint] > 0:
             self._prints[fingerprint] -= 1

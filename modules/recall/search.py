@@ -6,18 +6,17 @@ around them, the lines that share their other words, and the memories and lines 
 
 from collections import defaultdict
 from collections.abc import Collection
-from functools import cache, cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
-
-import regex
 
 from ..core.clock import DAY
 from ..core.db.queries import Db
 from ..core.text.stopwords import CHARACTERS, ENGLISH, EVERYDAY
-from ..core.text.terms import stem
-from ..core.text.topics import topics_of, words_of
+from ..core.text.terms import stem, terms
+from ..core.text.topics import topics_of
 from . import floods
-from .index import EPISODE, is_memory, person_mark
+from .entries import EPISODE, kindred_mark, person_mark
+from .index import MEMORY_BIT, is_memory
 from .matches import (
     POSTINGS,
     SQL,
@@ -41,7 +40,6 @@ KINDRED_AREAS, KINDRED_POSTINGS = 2, 200
 MOST_FLOODS = 2
 NAMED_IN_SPAN = 80  # lines
 NAMED, NAMED_POSTINGS = 4, 1000
-_HAN = regex.compile(r"\p{Han}")
 _DULL = EVERYDAY | {stem(word) for word in ENGLISH}
 
 
@@ -84,7 +82,7 @@ class Search:
         while len(self.copies) < MOST_FLOODS and (copies := floods.find(shelves, self.words)):
             self._set_aside(copies)
             self._match()
-        self.passages = self.matches.stretches(lambda key: key // PASSAGE)
+        self.passages = self.matches.stretches(lines=PASSAGE)
         self.entries: dict[int, Entry] = {}
         self.leads = self._leads()
         self.citations: set[tuple[int, int]] = set()  # keys of a memory and of a line that it cites
@@ -127,26 +125,28 @@ class Search:
 
     @cached_property
     def sittings(self) -> Scores:
-        return self.matches.stretches(self.shelves.sitting, len(self.shelves.openings))
+        return self.matches.sittings()
 
     @cached_property
     def present(self) -> dict[int, set[int]]:
         """Where each named member speaks or is spoken of."""
         return {
             person: self.shelves.holding(
-                " OR ".join(filter(None, [person_mark(person), all_of(terms)])), NAMED_POSTINGS
+                " OR ".join(filter(None, [person_mark(person), all_of(called)])), NAMED_POSTINGS
             )
-            for person, terms in list(self.question.named.items())[:NAMED]
+            for person, called in list(self.question.named.items())[:NAMED]
         }
 
     @cached_property
     def feedback(self) -> Scores:
         """Lines that share the other words of the leads, as "pasta" follows from "cooking"."""
         votes: dict[str, float] = defaultdict(float)
-        held = self.shelves.terms(list(self.leads)[:LEADS])
-        shares = {key: self.leads[key] ** 2 / len(terms) ** 0.5 for key, terms in held.items()}
-        for key, terms in held.items():
-            for term in filter(_tells, terms):
+        texts = self.shelves.texts(list(self.leads)[:LEADS])
+        shares: Scores = {}
+        for key, text in texts.items():
+            held = terms(text)
+            shares[key] = self.leads[key] ** 2 / (len(held) + 1) ** 0.5
+            for term in filter(_tells, held):
                 votes[term] += shares[key]
         asked = set(self.question.terms).union(*self.question.named.values())
         chosen = sorted(votes.keys() - asked, key=lambda term: (-votes[term], term))
@@ -163,9 +163,8 @@ class Search:
     @cached_property
     def kindred(self) -> Scores:
         """Lines with any word of the question's areas of life, as "cello" goes with "instrument"."""
-        subject = self.question.topic
-        areas = topics_of(subject)[:KINDRED_AREAS]
-        wanted = [_any_word_of(area, chinese=bool(_HAN.search(subject))) for area in areas]
+        areas = topics_of(self.question.topic)[:KINDRED_AREAS]
+        wanted = [all_of([kindred_mark(area)]) for area in areas]
         scores: Scores = defaultdict(float)
         for chats in self.shelves.postings(wanted, KINDRED_POSTINGS):
             holders = set().union(*chats)
@@ -198,7 +197,7 @@ class Search:
         keys.update(within_two(self._named_in_span()))
         keys.update(passage * PASSAGE + step for passage in passages for step in range(PASSAGE))
         if self.leads:  # memories that merely stand side by side have nothing in common
-            keys = {key for key in keys if not is_memory(key)}
+            keys = {key for key in keys if not key & MEMORY_BIT}
         self.load(keys.union(best(self.feedback, 100), best(self.kindred, 100)))
         if self._has_memories:
             self._follow_citations()
@@ -229,23 +228,21 @@ class Search:
         for low, high in self._spans:
             keys.update(best({k: score for k, score in self.words.items() if low <= k <= high}, 60))
         self.load(keys)
-        scores = {
-            key: (
-                self.words.get(key, 0) * entry.brevity
-                + self._surroundings(key)
-                + 1.2 * self.meaning.get(key, 0)
+        scores = {}
+        for key, entry in self.entries.items():
+            words = self.words.get(key, 0)
+            if entry.item == "memory":  # it has no neighbours, and is its own context
+                around = words
+            else:
+                sitting = self.sittings.get(self.shelves.sitting(key), 0)
+                around = 0.6 * self.passages.get(key // PASSAGE, 0) + 0.4 * sitting
+            whose = (
+                1 + (entry.person in question.named) + 2 * (entry.person == (question.asker or 0))
             )
-            * (1 + (entry.person in question.named) + 2 * (entry.person == (question.asker or 0)))
-            * (1 + self.nearness(entry.said_at))
-            for key, entry in self.entries.items()
-        }
+            scores[key] = (words * entry.brevity + around + 1.2 * self.meaning.get(key, 0)) * whose
+            if question.span:
+                scores[key] *= 1 + self.nearness(entry.said_at)
         return scaled({key: scores[key] for key in best(scores, 4 * LEADS)})
-
-    def _surroundings(self, key: int) -> float:
-        if is_memory(key):  # it has no neighbours, and is its own context
-            return self.words.get(key, 0)
-        sitting = self.sittings.get(self.shelves.sitting(key), 0)
-        return 0.6 * self.passages.get(key // PASSAGE, 0) + 0.4 * sitting
 
 
 def _standing_out(cosines: Scores) -> tuple[Scores, float]:
@@ -257,16 +254,8 @@ def _standing_out(cosines: Scores) -> tuple[Scores, float]:
     return scaled(meaning), (ordered[0] - crowd) / (1 - crowd) if meaning else 0
 
 
-@cache
-def _any_word_of(topic: str, *, chinese: bool) -> str:
-    """An FTS5 expression. A Chinese word of more than a pair is no one term, and is left out."""
-    words = [word for word in words_of(topic, chinese=chinese) if not chinese or len(word) <= 2]
-    return " OR ".join(f'"{word}"' for word in words)
-
-
-@lru_cache(maxsize=8192)
 def _tells(term: str) -> bool:
-    """Whether a stored term is a word with some meaning."""
+    """Whether a term is a word with some meaning."""
     if term.isascii():
         return len(term) > 2 and term.isalpha() and term not in _DULL
     return len(term) > 1 and CHARACTERS.isdisjoint(term)

@@ -3,12 +3,16 @@
 import math
 import operator
 from collections import Counter, defaultdict
+from itertools import pairwise
 
-from .index import ASKS, SELF, TIMED, YOU, is_memory
-from .matches import Scores, within_two
+from .entries import ASKS, SELF, TIMED, YOU
+from .index import is_memory
+from .matches import Scores, column, within_two
 from .search import LEADS, Entry, Search
 
 SCENE = 32  # consecutive lines
+LONG_LINE = 80  # tokens, beyond which a line counts as no longer
+_LENGTHS = {tokens: math.log(tokens + 6) for tokens in range(LONG_LINE + 1)}
 _MATCHED_CONTEXT = ("around", "scene", "sitting", "near lead")
 _FADING = [(step, 0.88 ** abs(step)) for step in range(-12, 13)]
 
@@ -16,24 +20,27 @@ type Signals = dict[str, list[float]]
 
 
 def measure(search: Search) -> tuple[list[Entry], Signals]:
+    """A signal that cannot apply to this search is left out."""
     search.widen()
-    entries = sorted(search.entries.values())
-    sittings = [search.shelves.sitting(entry.key) for entry in entries]
-    signals = (
-        _line(search, entries) | _meaning(search, entries) | _speaker(search, entries, sittings)
-    )
-    context = _context(search, entries, sittings)
-    _lend_context(search, entries, context)
-    signals |= context | _learned(search, entries)
-    return entries, signals | _during(search, signals)
+    keys = sorted(search.entries)
+    entries = [search.entries[key] for key in keys]
+    sittings = list(map(search.shelves.sitting, keys))
+    signals = _match(search, keys) | _line(search, entries) | _speaker(search, entries, sittings)
+    context = _context(search, entries, keys, sittings)
+    if any(map(is_memory, keys)):
+        _lend_context(search, entries, context)
+        signals |= _learned(search, entries)
+    signals |= context
+    return entries, signals | _during(search, entries, signals)
 
 
-def _during(search: Search, signals: Signals) -> Signals:
+def _during(search: Search, entries: list[Entry], signals: Signals) -> Signals:
     """A match counts for more at the time asked about, and so do the members named."""
     if not search.question.span:
         return {}
-    return {
-        f"{name} in span": list(map(operator.mul, signals[name], signals["in span"]))
+    in_span = [search.nearness(e.said_at) for e in entries]
+    return {"in span": in_span} | {
+        f"{name} in span": list(map(operator.mul, signals[name], in_span))
         for name in ("sitting", "named nearby", "named in sitting")
         if name in signals
     }
@@ -50,16 +57,14 @@ def _lend_context(search: Search, entries: list[Entry], context: Signals) -> Non
             continue
         own = max(search.words.get(entry.key, 0), search.meaning.get(entry.key, 0))
         source = max(sorted(lines[entry.key]), key=context["near lead"].__getitem__, default=None)
-        for column in context.values():
-            column[number] = 0.0 if source is None else column[source]
+        for values in context.values():
+            values[number] = 0.0 if source is None else values[source]
         for name in _MATCHED_CONTEXT:
             context[name][number] = max(context[name][number], own)
 
 
 def _learned(search: Search, entries: list[Entry]) -> Signals:
     """How well the memories that cite a line match, and the lines that a note cites."""
-    if not any(entry.item == "memory" for entry in entries):
-        return {}
     by_note: Scores = {}
     by_episode: Scores = {}
     by_line: Scores = {}
@@ -83,86 +88,86 @@ def _learned(search: Search, entries: list[Entry]) -> Signals:
     }
 
 
+def _match(search: Search, keys: list[int]) -> Signals:
+    """How well the line itself matches."""
+    feedback = {
+        key: (score * search.entries[key].brevity) ** 0.75
+        for key, score in search.feedback.items()
+        if key in search.entries
+    }
+    scores = {
+        "words": search.words,
+        "lead": search.leads,
+        "feedback": feedback,
+        "kindred": search.kindred,
+        "meaning": search.meaning,
+        "some meaning": {key: value**0.3 for key, value in search.meaning.items()},
+    }
+    return {name: column(by_key, keys) for name, by_key in scores.items() if by_key}
+
+
 def _line(search: Search, entries: list[Entry]) -> Signals:
-    """How well the line itself matches, and how much it says for its tokens."""
-    words, feedback, leads = search.words.get, search.feedback.get, search.leads.get
-    timed = [1.0 if e.traits & TIMED else 0.0 for e in entries]
+    """What kind of line it is, and how much it says for its tokens."""
+    traits = [e.traits for e in entries]
+    timed = [1.0 if one & TIMED else 0.0 for one in traits]
     return {
-        "words": [words(e.key, 0.0) for e in entries],
-        "lead": [leads(e.key, 0.0) for e in entries],
-        "feedback": [(feedback(e.key, 0.0) * e.brevity) ** 0.75 for e in entries],
-        "kindred": [search.kindred.get(e.key, 0.0) for e in entries],
-        "topics": [math.log(e.topics + 1) for e in entries],
+        "topics": [math.log1p(e.topics) for e in entries],
         "timed": timed,
-        "tells when": timed if search.question.asks_when else [0.0] * len(entries),
-        "in span": [search.nearness(e.said_at) for e in entries],
-        "on self": [1.0 if e.traits & SELF else 0.0 for e in entries],
-        "on listener": [1.0 if e.traits & YOU else 0.0 for e in entries],
+        **({"tells when": timed} if search.question.asks_when else {}),
+        "on self": [1.0 if one & SELF else 0.0 for one in traits],
+        "on listener": [1.0 if one & YOU else 0.0 for one in traits],
         "no topic": [0.0 if e.topics else 1.0 for e in entries],
-        "length": [math.log(min(e.tokens, 80) + 6) for e in entries],
+        "length": [_LENGTHS.get(e.tokens, _LENGTHS[LONG_LINE]) for e in entries],
     }
 
 
-def _context(search: Search, entries: list[Entry], sittings: list[int]) -> Signals:
+def _context(search: Search, entries: list[Entry], keys: list[int], sittings: list[int]) -> Signals:
     """How well the talk around it matches."""
-    keys = [entry.key for entry in entries]
     words, meaning, openings = search.words.get, search.meaning.get, search.shelves.openings
-    scenes = search.matches.stretches(lambda key: key // SCENE)
-    near = dict.fromkeys(keys, 0.0)
+    near: Scores = {}
     for lead, score in list(search.leads.items())[:LEADS]:
         for step, fading in () if is_memory(lead) else _FADING:
-            if near.get(lead + step, 1) < score * fading:
+            if near.get(lead + step, 0) < score * fading:
                 near[lead + step] = score * fading
-    askers = {e.key + 1: e.person for e in entries if e.traits & ASKS}
-    answering = [askers.get(e.key, e.person) != e.person for e in entries]
+    answers = {
+        answer.key: words(asking.key, 0.0) + meaning(asking.key, 0.0)
+        for asking, answer in pairwise(entries)
+        if asking.traits & ASKS and answer.key == asking.key + 1 and answer.person != asking.person
+    }
     return {
         "around": search.matches.around(keys),
-        "scene": [scenes.get(key // SCENE, 0.0) for key in keys],
-        "sitting": [search.sittings.get(sitting, 0.0) for sitting in sittings],
-        "near lead": list(near.values()),
-        "follows question": list(map(float, answering)),
-        "answers": [
-            words(key - 1, 0.0) + meaning(key - 1, 0.0) if answers else 0.0
-            for key, answers in zip(keys, answering, strict=True)
-        ],
+        "scene": column(search.matches.stretches(lines=SCENE), [key // SCENE for key in keys]),
+        "sitting": column(search.sittings, sittings),
+        "near lead": column(near, keys),
+        "follows question": column(dict.fromkeys(answers, 1.0), keys),
+        "answers": column(answers, keys),
         "opening": [4 / (4 + key - openings[s]) for key, s in zip(keys, sittings, strict=True)],
     } | _meaning_around(search, keys, sittings)
-
-
-def _meaning(search: Search, entries: list[Entry]) -> Signals:
-    if not search.meaning:
-        return {}
-    meaning = [search.meaning.get(e.key, 0.0) for e in entries]
-    return {"meaning": meaning, "some meaning": [value**0.3 for value in meaning]}
 
 
 def _meaning_around(search: Search, keys: list[int], sittings: list[int]) -> Signals:
     if not search.meaning:
         return {}
-    meaning = search.meaning.get
+    around: Scores = defaultdict(float)
+    for key, value in search.meaning.items():
+        around[key + 1] += 1.5 * value
+        for step in (-2, -1, 2):
+            around[key + step] += value
     meant = {search.shelves.sitting(key): value for key, value in reversed(search.meaning.items())}
-    return {
-        "meaning around": [
-            1.5 * meaning(k - 1, 0.0)
-            + meaning(k + 1, 0.0)
-            + meaning(k - 2, 0.0)
-            + meaning(k + 2, 0.0)
-            for k in keys
-        ],
-        "meaning in sitting": [meant.get(sitting, 0.0) for sitting in sittings],
-    }
+    return {"meaning around": column(around, keys), "meaning in sitting": column(meant, sittings)}
 
 
 def _speaker(search: Search, entries: list[Entry], sittings: list[int]) -> Signals:
     """Who said it, and whether the members named were there."""
     question, words = search.question, search.words.get
     voices = Counter(search.entries[key].person for key in list(search.leads)[:5])
-    asker = [float(e.person == (question.asker or 0)) for e in entries]
+    speakers = [e.person for e in entries]
+    asker = [1.0 if person == (question.asker or 0) else 0.0 for person in speakers]
     signals = {
         "asker": asker,
-        "asker on self": asker if question.first_person else [0.0] * len(entries),
-        "lead's speaker": [voices.get(e.person, 0) / 5 for e in entries],
-        "bot": [float(e.person is None and e.item == "message") for e in entries],
+        **({"asker on self": asker} if question.first_person else {}),
+        "lead's speaker": [voices.get(person, 0) / 5 for person in speakers],
+        "bot": [1.0 if e.person is None and e.item == "message" else 0.0 for e in entries],
     }
     if not search.present:
         return signals

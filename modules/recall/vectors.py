@@ -2,10 +2,12 @@
 
 import json
 import math
+import operator
 import re
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ..core import jobs
 from ..core.db.queries import Db, Queries, Row
@@ -25,6 +27,7 @@ CHECK_SECONDS = 600  # between looks at whether the model has been changed
 PROBE = "amber"
 _RATE_LIMITED = re.compile(r"\b429\b|rate.?limit|too many requests|限流|频率", re.IGNORECASE)
 BUDGET_SHARE = 0.5  # of the daily cap, so that a long backlog cannot starve learning
+_read_mean = lru_cache(maxsize=1)(json.loads)
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,12 @@ def _quantise(vector: Sequence[float], mean: Sequence[float] | None) -> bytes | 
     if not (values := _unit(vector)):
         return None
     if mean:
-        values = [x - m for x, m in zip(values, mean, strict=True)]
-    if (largest := max(map(abs, values))) < 1e-9:
+        values = list(map(operator.sub, values, mean))
+    if (largest := max(max(values), -min(values))) < 1e-9:
         return None
     scale = 127 / largest
-    return array("b", [round(x * scale) for x in values]).tobytes() + bytes(-len(values) % 8)
+    rounded = map(float.__round__, [x * scale for x in values])
+    return array("b", rounded).tobytes() + bytes(-len(values) % 8)
 
 
 def _space(db: Db, model: str, dimensions: int | None = None) -> Row | None:
@@ -55,7 +59,7 @@ def _space(db: Db, model: str, dimensions: int | None = None) -> Row | None:
     space = SQL.space.row(db)
     if not space or space["model"] != model or dimensions not in (None, space["dimensions"]):
         return None
-    return space | {"mean": json.loads(space["mean"] or "null")}
+    return space | {"mean": _read_mean(space["mean"] or "null")}
 
 
 def _enter_space(db: Db, model: str, dimensions: int) -> Row:
@@ -71,9 +75,7 @@ def nearest(db: Db, query: Embedded) -> dict[int, float]:
     if not space or not (packed := _quantise(query.vector, space["mean"])):
         return {}
     bits = SQL.signs.value(db, bytes=packed)
-    return dict(
-        SQL.nearest.tuples(db, space=space["id"], bytes=packed, bits=bits, limit=CANDIDATES)
-    )
+    return dict(SQL.nearest.tuples(db, bytes=packed, bits=bits, limit=CANDIDATES))
 
 
 def cosines(db: Db, query: Embedded, keys: list[int]) -> dict[int, float]:
@@ -88,14 +90,14 @@ def _store(db: Db, space: Row, rows: list[Row], vectors: dict[int, list[float]])
     for row in rows:
         unchanged = SQL.mark.value(db, **row, space=space["id"], characters=CHARACTERS)
         if unchanged and (packed := _quantise(vectors.get(row["key"], ()), space["mean"])):
-            SQL.store.run(db, key=row["key"], space=space["id"], bytes=packed)
+            SQL.store.run(db, key=row["key"], bytes=packed)
     if not space["mean"]:
         _centre(db, space)
 
 
 def _centre(db: Db, space: Row) -> None:
     """Many models put every text in one narrow cone, where signs alone tell texts apart badly."""
-    sample = SQL.sample.tuples(db, space=space["id"])
+    sample = SQL.sample.tuples(db)
     if len(sample) < MEAN_AFTER:
         return
     units = {key: _unit(array("b", blob[: space["dimensions"]])) or [] for key, blob in sample}
@@ -105,7 +107,7 @@ def _centre(db: Db, space: Row) -> None:
     SQL.set_mean.run(db, space=space["id"], mean=mean)
     for key, unit in units.items():
         if packed := _quantise(unit, mean):
-            SQL.store.run(db, key=key, space=space["id"], bytes=packed)
+            SQL.store.run(db, key=key, bytes=packed)
 
 
 class Vectors:

@@ -218,9 +218,6 @@ async def purge(database: Database, now: int) -> None:
         return db.total_changes() - changes > 1
 
     await catch_up(database, now)
-    if await database.read(None, SQL.is_small.value):
-        await database.write(None, SQL.rewrite_terms.run)
-        return
     await database.write(None, SQL.start_merge.run)
     while await database.write(None, merge):
         pass

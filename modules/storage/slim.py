@@ -15,6 +15,7 @@ SQL = Queries("templates/slim")
 VECTORS = {"entry", "vector", "vector_signs"}  # an entry is kept only as the key to its vector
 # Work in hand that must not begin again in a restored file, and may quote what is being erased.
 LEFT_EMPTY = {"stale_turn", "alert", "fault", "candidate"}
+OF_THE_INDEX = {"memory_terms", "former_text"}
 LOCK_WAIT_MS = 5000
 
 
@@ -30,7 +31,7 @@ def write(source: Path, part: Path, *, vectors: bool = True) -> None:
         keeps_vectors = vectors and SQL.has_vectors.value(db)
         objects = SQL.objects.tuples(db)
         for kind, name, definition in objects:
-            is_empty = name in LEFT_EMPTY or (name in VECTORS and not keeps_vectors)
+            is_empty = name in LEFT_EMPTY | OF_THE_INDEX or (name in VECTORS and not keeps_vectors)
             if kind == "table":
                 _copy_table(db, name, definition, with_rows=not is_empty)
             elif kind == "virtual":

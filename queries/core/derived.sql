@@ -19,6 +19,8 @@ DELETE FROM entry WHERE NOT EXISTS (SELECT 1 FROM vector);
 DELETE FROM entry
 WHERE NOT EXISTS (SELECT 1 FROM message WHERE entry.item = 'message' AND id = entry.item_id)
   AND NOT EXISTS (SELECT 1 FROM memory WHERE entry.item = 'memory' AND id = entry.item_id);
+DELETE FROM memory_terms;
+DELETE FROM former_text;
 DELETE FROM vector WHERE key NOT IN (SELECT key FROM entry);
 DELETE FROM vector_signs WHERE key NOT IN (SELECT key FROM entry);
 DELETE FROM dirty WHERE same_text OR NOT EXISTS (SELECT 1 FROM entry);

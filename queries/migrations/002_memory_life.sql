@@ -310,6 +310,17 @@ INSERT OR IGNORE INTO withheld SELECT id, (SELECT max(id) FROM withholding) FROM
 DROP TABLE unwanted;
 
 
+-- The keyword index starts afresh, with no copy of its terms.
+
+DROP TABLE entry_terms;
+CREATE VIRTUAL TABLE entry_terms USING fts5 (terms, content = '', tokenize = 'ascii', detail = none);
+CREATE TABLE memory_terms (key INTEGER PRIMARY KEY, terms TEXT NOT NULL);
+CREATE TABLE former_text (message_id INTEGER PRIMARY KEY, text TEXT NOT NULL);
+ALTER TABLE entry ADD COLUMN checksum INTEGER NOT NULL DEFAULT 0;
+
+DELETE FROM vector_signs WHERE space IS NOT (SELECT max(id) FROM vector_space);
+ALTER TABLE vector_signs DROP COLUMN space;
+
 -- Indexing each row again records whom it mentions, and folds traditional characters in its terms.
 
 INSERT INTO dirty (item, item_id, same_text) SELECT 'memory', id, 1 FROM memory;

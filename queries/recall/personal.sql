@@ -8,7 +8,7 @@ SELECT e.key, m.id, m.kind, m.state = 'current', e.tokens, t.terms FROM (
     WHERE subject_id = :person AND state <> 'ended' AND kind NOT IN ('summary', 'wish', 'own')
     ORDER BY said_at DESC LIMIT :limit
 ) m
-CROSS JOIN entry e ON e.item = 'memory' AND e.item_id = m.id CROSS JOIN entry_terms t ON t.rowid = e.key;
+CROSS JOIN entry e ON e.item = 'memory' AND e.item_id = m.id CROSS JOIN memory_terms t ON t.key = e.key;
 
 -- name: unlearned
 -- The person's latest statements here that the digest has yet to read.
@@ -29,9 +29,10 @@ ORDER BY speaker_id IS NOT subject_id AND speaker_id IS NOT NULL, said_at DESC;
 -- What the bot has said of itself, and promised this person.
 -- Unscoped: the terms of visible memories.
 SELECT e.key, m.id, m.kind, m.state = 'current', e.tokens, t.terms FROM sight s
-CROSS JOIN entry_terms t ON entry_terms MATCH 'k0own'
-    AND t.rowid BETWEEN s.chat_id << 33 AND (s.chat_id + 1 << 33) - 1
-CROSS JOIN entry e ON e.key = t.rowid CROSS JOIN visible_memory m ON m.id = e.item_id
+CROSS JOIN entry_terms own ON entry_terms MATCH 'k0own'
+    AND own.rowid BETWEEN s.chat_id << 33 AND (s.chat_id + 1 << 33) - 1
+CROSS JOIN entry e ON e.key = own.rowid CROSS JOIN visible_memory m ON m.id = e.item_id
+CROSS JOIN memory_terms t ON t.key = e.key
 WHERE s.area = 'memory' AND m.state <> 'ended' AND ifnull(m.subject_id, :person) IS :person
 ORDER BY m.said_at DESC LIMIT :limit;
 
@@ -42,7 +43,7 @@ SELECT e.key, m.id, 'summary', 1, e.tokens, t.terms FROM (
     SELECT id FROM visible_memory WHERE chat_id = (SELECT chat_id FROM viewer) AND kind = 'summary'
     ORDER BY said_at DESC LIMIT :limit
 ) m
-CROSS JOIN entry e ON e.item = 'memory' AND e.item_id = m.id CROSS JOIN entry_terms t ON t.rowid = e.key
+CROSS JOIN entry e ON e.item = 'memory' AND e.item_id = m.id CROSS JOIN memory_terms t ON t.key = e.key
 WHERE EXISTS (SELECT 1 FROM evidence c CROSS JOIN visible_message l ON l.id = c.message_id
               WHERE c.item = 'memory' AND c.item_id = m.id AND +l.person_id = :person);
 

@@ -20,10 +20,13 @@ WHERE s.area = 'memory' AND s.chat_id BETWEEN :low >> 33 AND :high >> 33;
 SELECT e.key, e.item, e.item_id, e.person_id, e.said_at, e.traits, e.topics, e.tokens
 FROM json_each(:keys) k CROSS JOIN visible_entry e ON e.key = k.value;
 
--- name: terms
--- Unscoped: the terms of visible entries.
-SELECT e.key, t.terms FROM json_each(:keys) k CROSS JOIN visible_entry e ON e.key = k.value
-CROSS JOIN entry_terms t ON t.rowid = e.key;
+-- name: texts
+-- Unscoped: they are only compared and counted. What is withheld has no tokens, and gives no text.
+SELECT e.key, ifnull(m.text, f.text || ' ' || f.keywords)
+FROM json_each(:keys) k CROSS JOIN visible_entry e ON e.key = k.value
+LEFT JOIN message m ON m.id = iif(e.item = 'message', e.item_id, NULL)
+LEFT JOIN memory f ON f.id = iif(e.item = 'memory', e.item_id, NULL)
+WHERE e.tokens AND ifnull(m.id, f.id) IS NOT NULL;
 
 -- name: span_keys
 -- For each chat in sight, the keys of the first and last message of a span of time.

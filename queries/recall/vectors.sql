@@ -2,7 +2,9 @@
 SELECT id, model, dimensions, mean FROM vector_space ORDER BY id DESC LIMIT 1;
 
 -- name: add_space
+-- Unscoped: writes only.
 DELETE FROM vector_space;
+DELETE FROM vector_signs;
 INSERT INTO vector_space (model, dimensions) VALUES (:model, :dimensions);
 
 -- name: pending
@@ -31,29 +33,30 @@ RETURNING key;
 
 -- name: store
 REPLACE INTO vector (key, bytes) VALUES (:key, :bytes);
-REPLACE INTO vector_signs (key, space, bits) VALUES (:key, :space, vec_quantize_binary(vec_int8(:bytes)));
+REPLACE INTO vector_signs (key, bits) VALUES (:key, vec_quantize_binary(vec_int8(:bytes)));
 
 -- name: sample
 -- Unscoped: numbers only.
-SELECT v.key, v.bytes FROM entry e CROSS JOIN vector_signs s USING (key) CROSS JOIN vector v USING (key)
-WHERE e.space = :space AND s.space = :space;
+-- Scans: the signs, of which there are few until the mean is known.
+SELECT v.key, v.bytes FROM vector_signs s CROSS JOIN vector v USING (key);
 
 -- name: set_mean
 UPDATE vector_space SET mean = :mean WHERE id = :space;
 
 -- name: nearest
 -- Signs pick the candidates, and bytes rank them.
+-- Unscoped: the candidates pass through visible_entry.
 WITH near (key, distance) AS (
     SELECT b.key, vec_distance_hamming(vec_bit(b.bits), vec_bit(:bits))
     FROM sight s CROSS JOIN vector_signs b ON b.key BETWEEN s.chat_id << 33 AND (s.chat_id + 1 << 33) - 1
-    WHERE s.area = 'memory' AND s.person_id IS NULL AND b.space = :space AND length(b.bits) = length(:bits)
+    WHERE s.area = 'memory' AND s.person_id IS NULL AND length(b.bits) = length(:bits)
     UNION ALL
     SELECT b.key, vec_distance_hamming(vec_bit(b.bits), vec_bit(:bits))
     FROM sight s
-    CROSS JOIN visible_entry e ON e.person_id = s.person_id
-        AND e.key BETWEEN s.chat_id << 33 AND (s.chat_id + 1 << 33) - 1
-    CROSS JOIN vector_signs b ON b.key = e.key
-    WHERE s.area = 'memory' AND b.space = :space AND length(b.bits) = length(:bits)
+    CROSS JOIN entry_terms t ON entry_terms MATCH 'p' || s.person_id
+        AND t.rowid BETWEEN s.chat_id << 33 AND (s.chat_id + 1 << 33) - 1
+    CROSS JOIN vector_signs b ON b.key = t.rowid
+    WHERE s.area = 'memory' AND s.person_id IS NOT NULL AND length(b.bits) = length(:bits)
     ORDER BY 2 LIMIT :limit
 )
 SELECT e.key, 1 - vec_distance_cosine(vec_int8(v.bytes), vec_int8(:bytes)) AS cosine

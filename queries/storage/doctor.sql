@@ -14,13 +14,14 @@ GROUP BY "table", parent;
 -- name: index_gaps
 -- Scans: a scratch copy.
 -- Unscoped: a number, for admins. Rows that the index lacks, or has and should not.
-WITH source (item, id) AS NOT MATERIALIZED (
-    SELECT 'message', id FROM message UNION ALL SELECT 'memory', id FROM memory
-)
-SELECT (SELECT count(*) FROM source s
+SELECT (SELECT count(*) FROM message m
         WHERE NOT EXISTS (SELECT 1 FROM entry e CROSS JOIN entry_terms t ON t.rowid = e.key
-                          WHERE e.item = s.item AND e.item_id = s.id)
-          AND (s.item, s.id) NOT IN (SELECT item, item_id FROM dirty))
+                          WHERE e.item = 'message' AND e.item_id = m.id)
+          AND ('message', m.id) NOT IN (SELECT item, item_id FROM dirty))
+     + (SELECT count(*) FROM memory m
+        WHERE NOT EXISTS (SELECT 1 FROM entry e CROSS JOIN entry_terms t ON t.rowid = e.key
+                          WHERE e.item = 'memory' AND e.item_id = m.id)
+          AND ('memory', m.id) NOT IN (SELECT item, item_id FROM dirty))
      + (SELECT count(*) FROM entry e
         WHERE NOT EXISTS (SELECT 1 FROM message WHERE e.item = 'message' AND id = e.item_id)
           AND NOT EXISTS (SELECT 1 FROM memory WHERE e.item = 'memory' AND id = e.item_id)

@@ -177,21 +177,13 @@ SELECT external_id FROM person WHERE platform = :platform AND handle <> '' AND h
 
 -- Deleting from the keyword index only adds a marker. The terms go when its segments are merged.
 
--- name: is_small
--- Scans: at most 3,000 entries.
--- Unscoped: a yes or no.
-SELECT count(*) < 3000 FROM (SELECT 1 FROM entry LIMIT 3000);
-
--- name: rewrite_terms
-INSERT INTO entry_terms (entry_terms) VALUES ('rebuild');
-
 -- name: start_merge
 -- Unscoped: writes only.
 -- FTS5 drops markers only when it merges segments of different levels, so a tiny one is added.
 -- With a larger usermerge, it could stop short while new messages come in.
 INSERT INTO entry_terms (entry_terms, rank) VALUES ('usermerge', 2);
 INSERT INTO entry_terms (rowid, terms) VALUES (0, 'x');
-DELETE FROM entry_terms WHERE rowid = 0;
+INSERT INTO entry_terms (entry_terms, rowid, terms) VALUES ('delete', 0, 'x');
 INSERT INTO entry_terms (entry_terms, rank) VALUES ('merge', -1);
 
 -- name: merge

@@ -14,6 +14,7 @@ from tools.fake_chat import ADMIN, FakeChat
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format1"
 RENAMED = {"cue": "candidate", "cues": "keywords"}
+DROPPED = {("vector_signs", "space")}  # all of them are now of the space in use
 HIKERS = {"group": "g3"}
 
 
@@ -39,8 +40,9 @@ def assert_holds_every_row(new_path, tmp_path, wanted):
         )
         for name, table in tables.read(old).items():
             if wanted(name):
-                columns = [RENAMED.get(column, column) for column in table.types]
-                expected = rows(old, name, table.types)
+                kept = [column for column in table.types if (name, column) not in DROPPED]
+                columns = [RENAMED.get(column, column) for column in kept]
+                expected = rows(old, name, kept)
                 assert expected, name
                 assert rows(new, RENAMED.get(name, name), columns) == expected, name
 

@@ -35,7 +35,7 @@ async def fill(chat, rounds=1):
 
 
 def current_vectors(chat):
-    query = "SELECT count(*) FROM vector_signs WHERE space = (SELECT max(id) FROM vector_space)"
+    query = "SELECT count(*) FROM vector_signs JOIN entry USING (key) WHERE space = (SELECT max(id) FROM vector_space)"
     return chat.sql(query)[0][0]
 
 
@@ -82,7 +82,7 @@ async def test_spaces_never_mix_as_models_change(chat):
         assert chat.sql("SELECT model, dimensions FROM vector_space") == [
             (f"embed/{name}", dimensions)
         ]
-        assert len(chat.sql("SELECT DISTINCT space FROM vector_signs")) == 1
+        assert len(chat.sql("SELECT DISTINCT space FROM vector_signs JOIN entry USING (key)")) == 1
         assert "Wexford" in await recalled(chat, "which automobile?")
 
 

@@ -131,7 +131,7 @@ def add_vectors(db: apsw.Connection) -> None:
             "INSERT INTO vector VALUES (?, ?)", zip(some, map(bytes, values), strict=True)
         )
         db.executemany(
-            "INSERT INTO vector_signs VALUES (?, 1, ?)", zip(some, map(bytes, signs), strict=True)
+            "INSERT INTO vector_signs VALUES (?, ?)", zip(some, map(bytes, signs), strict=True)
         )
 
 

@@ -14,7 +14,7 @@ from ...core.text import media
 from ...core.text.terms import simplified
 from ...memory.matter import LEAST_WEIGHT, Matter, says_something
 from ...people import profiles
-from ...recall.index import person_mark
+from ...recall.entries import person_mark
 from .asker import Asker
 from .spread import SQL, indexed
 

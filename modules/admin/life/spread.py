@@ -13,7 +13,8 @@ from ...core.text import relatives
 from ...core.text.dates import find_dates
 from ...core.visibility import Viewer
 from ...memory.matter import LEAST_WEIGHT, WORD, Matter
-from ...recall.index import person_mark, shelf
+from ...recall.entries import person_mark
+from ...recall.index import shelf
 from .asker import Asker
 
 SQL = Queries("memory/withholding")

@@ -22,6 +22,7 @@ STATEMENTS = 400  # kept compiled: a reply, its logging and the jobs between two
 LOCK_WAIT_MS = (
     50  # short, since one thread serves everyone: callers wait and retry without holding it
 )
+RETIRED = {"entry_by_item", "entry_by_person"}  # indexes that an older format had
 INDEX_ONLY = "the keyword index is damaged"
 _INDEX_UNUSABLE = re.compile(r"invalid fts5 file format|(failed|no such table): \S*entry_terms")
 
@@ -36,6 +37,10 @@ def current_version() -> int:
 
 class Lost(Refusal):
     """The file is missing, empty or damaged, so that only a snapshot can help."""
+
+
+class IndexOutOfStep(apsw.Error):
+    """As after a row has been replaced by hand, which fires no trigger for the old one."""
 
 
 def damaged(path: Path, cause: object) -> Lost:
@@ -113,6 +118,8 @@ def damage(db: Db) -> str | None:
 
 def is_index_damage(error: Exception) -> bool:
     """Whether an error says that the keyword index, and nothing else, is at fault."""
+    if isinstance(error, IndexOutOfStep):
+        return True
     if getattr(error, "extendedresult", None) == apsw.SQLITE_CORRUPT_VTAB:
         return True
     return isinstance(error, apsw.Error) and bool(_INDEX_UNUSABLE.search(str(error)))
@@ -182,7 +189,7 @@ def _migrate(db: Db, version: int) -> None:
         for _, _, definition in SQL.fittings.tuples(model):
             Query(definition).run(db)
     # What the owner has added in a browser stays, if it still fits the tables.
-    ours = {name for _, name, _ in SQL.fittings.tuples(db)}
+    ours = {name for _, name, _ in SQL.fittings.tuples(db)} | RETIRED
     for _, name, definition in before:
         if name not in ours and not name.startswith("guard_"):
             try:

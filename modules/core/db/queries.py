@@ -11,6 +11,8 @@ import apsw
 
 ROOT = Path(__file__).parents[3]
 
+_as_json = json.JSONEncoder(default=list, check_circular=False).encode
+
 type Db = apsw.Connection
 type Row = dict[str, Any]
 
@@ -66,8 +68,6 @@ class Queries:
 
 def _bindings(values: Mapping[str, Any]) -> dict[str, Any]:
     return {
-        name: json.dumps(value, default=list)
-        if isinstance(value, (list, tuple, set, dict))
-        else value
+        name: _as_json(value) if isinstance(value, (list, tuple, set, dict)) else value
         for name, value in values.items()
     }

@@ -20,7 +20,9 @@ def storable(text: str) -> str:
 
 def quote(text: str) -> str:
     """Members' text as data: one line that can neither open nor close a section."""
-    return _TAG_OPENING.sub("‹", _BREAKS.sub(" ", text).strip())
+    if not text.isprintable() or "  " in text:
+        text = _BREAKS.sub(" ", text)
+    return _TAG_OPENING.sub("‹", text.strip()) if "<" in text else text.strip()
 
 
 def quote_name(name: str) -> str:

@@ -4,6 +4,9 @@ Keys, identity and card numbers and verification codes are never stored. A passw
 its author may ask for it, and is masked for every other reader.
 """
 
+import re
+import string
+
 import regex
 
 from .stopwords import ENGLISH, EVERYDAY
@@ -81,13 +84,20 @@ _QUESTION = regex.compile(
     r"(?i)[?？]|多少|什[么麼]|啥|来着|记得|忘了|告诉|发我|查|\b(?:what|remind|remember|tell|forgot)\b"
 )
 _LIKE_A_PASSWORD = regex.compile(r"(?a)(?<![\w])(?=[!-~]*\d)[\w][!-~]{3,63}")
-# Nearly all text has none of these, and is passed at once.
-_ANY_SIGN = regex.compile(r"\d{3}|[A-Za-z\d_-]{16}|://|KEY-|[码碼]|口令|(?i:pass|pwd|code|otp)")
+_SIGN = re.compile(r"\d\d\d|://|key-|码|碼|口令|pass|pwd|code|otp")
+_KEY_CHARACTERS = f"{string.ascii_letters}{string.digits}_-".encode()
+_AS_X = bytes.maketrans(_KEY_CHARACTERS, b"x" * len(_KEY_CHARACTERS))
+
+
+def _has_any_sign(text: str) -> bool:
+    """Nearly all text has none of those signs, and no run as long as a key, and is passed at once."""
+    has_long_run = b"x" * 16 in text.encode(errors="replace").translate(_AS_X)
+    return has_long_run or bool(_SIGN.search(text.lower()))
 
 
 def storable_form(text: str) -> str:
     """Without the secrets that are never kept."""
-    if not _ANY_SIGN.search(text):
+    if not _has_any_sign(text):
         return text
     text = _KEY.sub(KEY, text)
     text = _IDENTITY.sub(lambda found: IDENTITY if _is_identity(found) else found[0], text)
@@ -98,7 +108,7 @@ def storable_form(text: str) -> str:
 
 def masked(text: str, shared: bool = False, own: bool = False) -> str:
     """Without secrets. Passwords may stay: `shared` ones, like a café's wifi, and one's `own`."""
-    if not _ANY_SIGN.search(text):
+    if not _has_any_sign(text):
         return text
 
     def shown(found: Match) -> str:

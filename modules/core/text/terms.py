@@ -1,8 +1,10 @@
 """Text as search terms."""
 
+import re
 import threading
 import unicodedata
 from array import array
+from collections.abc import Iterable
 from functools import lru_cache
 from operator import add
 from pathlib import Path
@@ -15,6 +17,7 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー"
 _WORDS = regex.compile(
     rf"(?V1)([{_UNSPACED}]+)|([[\p{{L}}\p{{M}}]--[{_UNSPACED}\ufe0f]]+|\d+|\p{{Extended_Pictographic}})"
 )
+_ASCII_WORDS = re.compile(r"()([a-z]+|[0-9]+)")  # the same, five times as fast
 _ACCENTS = regex.compile(r"[\u0300-\u036f]")
 # Forms that no stemmer brings together, each after the word that stands for them.
 _FORMS = """
@@ -65,7 +68,7 @@ def words(text: str) -> list[tuple[str, str]]:
     text = simplified(fold(text))
     if "+" in text or "#" in text:
         text = _SIGNED.sub(lambda name: f"{name[0].translate(_SIGNS)} ", text)
-    return _WORDS.findall(text)
+    return (_ASCII_WORDS if text.isascii() else _WORDS).findall(text)
 
 
 @lru_cache(maxsize=8192)
@@ -87,3 +90,10 @@ def terms(text: str) -> list[str]:
     for run, word in words(text):
         found += pieces(run) if run else [stem(word)]
     return list(filter(None, dict.fromkeys(found)))
+
+
+def terms_among(text: str, wanted: Iterable[str]) -> list[str]:
+    """Those of some terms that a text has. For a few, it is quicker than listing all of its own."""
+    found = words(text)
+    runs, stems = " ".join([run for run, _ in found]), {stem(word) for _, word in found if word}
+    return [term for term in wanted if term in runs or term in stems]

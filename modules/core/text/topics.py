@@ -1,7 +1,7 @@
 """The areas of life that a text touches, going by the lists in wordlists/."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from .terms import WORDLISTS, stem, words
@@ -45,10 +45,10 @@ def all_topics() -> tuple[str, ...]:
     return tuple(line.partition(":")[0] for line in lines)
 
 
-def words_of(topic: str, *, chinese: bool) -> list[str]:
-    """A topic's words in one language. The English ones are stems."""
-    listed = _topics_by_word().items()
-    return [word for word, topics in listed if topic in topics and word.isascii() != chinese]
+def topics_among(terms: Iterable[str]) -> list[str]:
+    """Quick, and loose: a term may be part of a longer word that means something else."""
+    listed = _topics_by_word()
+    return sorted({topic for term in filter(listed.__contains__, terms) for topic in listed[term]})
 
 
 def main_topics(text: str, proposed: str = "") -> str:

@@ -14,7 +14,7 @@ from ...core.db.queries import Db, Queries
 from ...core.text.stopwords import EVERYDAY
 from ...core.text.topics import topic_counts, topics_of
 from .. import thresholds
-from ..index import ASKS, SELF, cue_term, main_topic_mark, topic_mark
+from ..entries import ASKS, SELF, cue_term, main_topic_mark, topic_mark
 from ..matches import rarity
 from ..question import Question, term_weights
 from ..vectors import Embedded, cosines

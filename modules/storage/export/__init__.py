@@ -54,4 +54,13 @@ LOCAL = {
     "roll",
 }
 # Rebuilt from the rest.
-DERIVED = {"dirty", "entry", "entry_terms", "vector_space", "vector", "vector_signs"}
+DERIVED = {
+    "dirty",
+    "entry",
+    "entry_terms",
+    "memory_terms",
+    "former_text",
+    "vector_space",
+    "vector",
+    "vector_signs",
+}
