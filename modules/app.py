@@ -19,7 +19,7 @@ from .core.db.queries import Db
 from .core.env import Env
 from .core.language import Refusal, logger
 from .core.ports import Incoming, Kept
-from .core.text import secrets
+from .core.text import secrets, tokens
 from .core.visibility import Viewer
 from .digest.digest import Digest
 from .digest.sections import all_sections
@@ -83,6 +83,7 @@ class App:
         """Open the file, or raise a Refusal that says why not."""
         for problem in self.env.setting_problems.values():
             logger.warning(self.env.say(*problem))
+        await asyncio.to_thread(tokens.encoding)  # or the first reply would wait for it
         with suppress(*UNAVAILABLE):
             await restoring.open_file(self.env)
             await self.parts.chat_lists.pin_names()

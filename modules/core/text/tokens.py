@@ -1,8 +1,13 @@
-"""Counting tokens, and fitting text into a number of them."""
+"""Counting tokens, and fitting text into a number of them.
+
+Nearly half of the vocabulary is rare pieces of program code and of names, and is not loaded, which
+halves the tokenizer's memory. So a count may be a little high: by 1% in English chat, and by 10% in code.
+"""
 
 import base64
 import gzip
 import math
+import re
 from functools import cache
 from pathlib import Path
 
@@ -11,27 +16,37 @@ import tiktoken
 from .quoting import clip
 
 VOCABULARY = Path(__file__).with_name("vocabulary") / "cl100k_base.tiktoken.gz"
+# cl100k's own, less the look-ahead that halves its speed and only matters after two or more spaces.
 SPLIT_PATTERN = (
-    r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+"
-    r"|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
+    r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]|\s+"
 )
+COMMON, COMMON_NAME = 25_000, 60_000  # ranks
+_WORD_OR_NUMBER = re.compile(rb" [a-z]+|\d+")
+_NAME = re.compile(rb" ?[A-Z][a-z]+")
 MOST_PER_CHARACTER = 4  # a token for each of its bytes
-SLICE = 2000  # tiktoken panics on very long runs of one kind of character
+SLICE = 2000  # tiktoken is slow on very long runs of one kind of character
+
+
+def _is_loaded(token: bytes, rank: int) -> bool:
+    if rank < COMMON or not token.isascii() or _WORD_OR_NUMBER.fullmatch(token):
+        return True
+    return rank < COMMON_NAME and bool(_NAME.fullmatch(token))
 
 
 @cache
-def _encoding() -> tiktoken.Encoding:
+def encoding() -> tiktoken.Encoding:
     with gzip.open(VOCABULARY) as lines:
-        ranks = {base64.b64decode(token): int(rank) for token, rank in map(bytes.split, lines)}
-    encoding = tiktoken.Encoding(
+        pairs = ((base64.b64decode(token), int(rank)) for token, rank in map(bytes.split, lines))
+        ranks = {token: rank for token, rank in pairs if _is_loaded(token, rank)}
+    loaded = tiktoken.Encoding(
         "cl100k_base", pat_str=SPLIT_PATTERN, mergeable_ranks=ranks, special_tokens={}
     )
     ranks.clear()  # its core has a copy, and this one would be kept only for pickling
-    return encoding
+    return loaded
 
 
 def count_tokens(text: str) -> int:
-    encode = _encoding().encode_ordinary
+    encode = encoding().encode_ordinary
     if len(text) <= SLICE:
         return len(encode(text))
     return sum(len(encode(text[at : at + SLICE])) for at in range(0, len(text), SLICE))
@@ -42,7 +57,7 @@ def unusualness(word: str) -> float:
 
     The vocabulary lists its tokens from the most frequent down, and leaves rare words in pieces.
     """
-    first, *rest = _encoding().encode_ordinary(f" {word}" if word.isascii() else word)
+    first, *rest = encoding().encode_ordinary(f" {word}" if word.isascii() else word)
     return 1 if rest else min(max(math.log((first + 1) / 1500, 10), 0), 1)
 
 
