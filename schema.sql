@@ -961,7 +961,7 @@ SELECT day, purpose, calls, failures, input_tokens + output_tokens AS tokens FRO
 -- Derived: the search index ---------------------------------------------------------------------
 
 -- Rows whose index entries are out of date. Triggers touch only plain tables, so that any SQLite
--- can edit the file; Amber works through this queue every second.
+-- can edit the file; Amber works through this queue before each reply, and every few seconds.
 CREATE TABLE dirty (
     id      INTEGER PRIMARY KEY,
     item    TEXT NOT NULL, -- 'message' or 'memory'

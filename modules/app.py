@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ from .core.chat_lists import ChatLists
 from .core.chats import Caller, Logged
 from .core.db import heap
 from .core.db.database import UNAVAILABLE, attempt
-from .core.db.datafile import Lost, transaction
+from .core.db.datafile import Lost
 from .core.db.queries import Db
 from .core.env import Env
 from .core.language import Refusal, logger
@@ -30,15 +31,15 @@ from .page import Page
 from .proactive.report import DailyReport
 from .proactive.speaker import Speaker
 from .prompt import Composer, Hints
-from .recall import index
 from .recall.recall import Recall
 from .recall.recap.turns import Turns
 from .storage import erasure, restoring, upkeep
 from .style.learning import Learning
 from .style.review import Review
 
-TICK_SECONDS = 0.5
-TICKS_BETWEEN_TRIMS = 120
+TICK_SECONDS = 0.8  # so that what is queued is committed within a second
+IDLE_SECONDS = 5  # between looks at a file that Amber has not touched, for hand edits
+TICKS_BETWEEN_TRIMS = 75
 REPLY_WAIT_SECONDS = 5  # for the database thread; after that a reply goes without memory
 
 
@@ -71,6 +72,7 @@ class App:
         )
         self.images = Images(env)
         self.page = Page(self.parts)
+        self._indexer = recall.indexer
         self._ticker: asyncio.Task[None] | None = None
         env.db.on_kept("line", self._log_line)
         env.db.on_kept("reply", self._log_reply)
@@ -129,7 +131,7 @@ class App:
 
     async def caller(self, message: Incoming) -> Caller:
         """Place a message, once everything before it can be recalled."""
-        await self.env.db.flush(then=self._index_along)
+        await self._indexer.refresh()
         return await self.env.db.read(None, log.place, message)
 
     async def prepare(self, message: Incoming, system_prompt: str, held: Sequence[str]) -> Prepared:
@@ -153,7 +155,7 @@ class App:
         """One trip to the database thread, which sees every message so far and waits for no commit."""
 
         def indexed_first(db: Db) -> T:
-            self._index_along(db)
+            self._indexer.along(db)
             return work(db)
 
         with self.env.db.urgently():
@@ -214,8 +216,7 @@ class App:
 
     async def catch_up(self) -> None:
         """Commit and index everything that is new."""
-        while await self.env.db.flush(then=self._index_along) and await self._index():
-            pass
+        await self._indexer.catch_up()
 
     async def tick(self) -> list[asyncio.Task[None]]:
         """Start the jobs that are due, and return those running."""
@@ -227,10 +228,30 @@ class App:
         await self.catch_up()
         return await self.env.jobs.start_due()
 
+    async def _tick_if_needed(self) -> float:
+        """Commit what is queued, which most often is all there is to do. Returns how long that holds."""
+
+        def calm_for(db: Db) -> float:
+            if self._indexer.is_due(db):
+                return 0
+            wait = self.env.jobs.seconds_to_next(db)
+            return IDLE_SECONDS if wait is None else min(wait, IDLE_SECONDS)
+
+        with suppress(Lost):  # which `tick` deals with
+            if seconds := await self.env.db.flush_and_run(
+                calm_for, then=self._indexer.along_if_due
+            ):
+                return seconds
+        await self.tick()
+        return 0
+
     async def _keep_ticking(self) -> None:
-        for number in itertools.count(1):
+        db, trips_seen, calm_until = self.env.db, 0, 0.0
+        for number in itertools.count():
             try:
-                await self.tick()
+                if db.buffered or db.trips != trips_seen or time.monotonic() >= calm_until:
+                    trips_seen = db.trips + 1  # any other than its own calls for another look
+                    calm_until = time.monotonic() + await self._tick_if_needed()
                 if number % TICKS_BETWEEN_TRIMS == 0:
                     await asyncio.to_thread(heap.give_back)
             except UNAVAILABLE:
@@ -242,29 +263,3 @@ class App:
                 logger.exception("Background work failed")
                 await asyncio.sleep(10)
             await asyncio.sleep(TICK_SECONDS)
-
-    async def _index(self) -> bool:
-        """Index one batch; True if there may be more."""
-
-        def sync(db: Db) -> bool:
-            if not index.SQL.has_dirty.value(db):
-                return False
-            with transaction(db):
-                return self._index_some(db)
-
-        try:
-            return await self.env.db.run(sync)
-        except UNAVAILABLE:
-            return False
-
-    def _index_along(self, db: Db) -> None:
-        """In the transaction of some other work, which a fault here must not undo.
-
-        A longer queue, as in an import, would only hold that work up, and is left to `catch_up`.
-        """
-        if 0 < index.SQL.count_dirty.value(db, limit=index.BATCH) < index.BATCH:
-            attempt(db, self._index_some)
-
-    def _index_some(self, db: Db) -> bool:
-        self.parts.recall.vectors.wake(db)
-        return index.sync(db, self.env.clock.now()) == index.BATCH

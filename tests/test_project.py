@@ -26,7 +26,8 @@ def test_the_bundled_vocabulary_is_tiktokens_own():
 
 
 @pytest.mark.parametrize(
-    ("name", "most"), [("README.zh-CN.md", 1.04), ("docs/privacy.md", 1.04), ("modules/app.py", 1.15)]
+    ("name", "most"),
+    [("README.zh-CN.md", 1.04), ("docs/privacy.md", 1.04), ("modules/app.py", 1.15)],
 )
 def test_a_count_is_tiktokens_own_or_a_little_higher(name, most, monkeypatch):
     with gzip.open(tokens.VOCABULARY) as lines:
@@ -35,6 +36,10 @@ def test_a_count_is_tiktokens_own_or_a_little_higher(name, most, monkeypatch):
     exact = tiktoken.Encoding(**openai_public.cl100k_base()).encode_ordinary
     paragraphs = (ROOT / name).read_text("utf-8").split("\n\n")
 
-    assert 1 <= sum(map(tokens.count_tokens, paragraphs)) / sum(map(len, map(exact, paragraphs))) <= most
+    assert (
+        1
+        <= sum(map(tokens.count_tokens, paragraphs)) / sum(map(len, map(exact, paragraphs)))
+        <= most
+    )
     chinese = "下周三下午三点去协和医院复查，别忘了带上2026年的体检报告！😀"
     assert tokens.count_tokens(chinese) == len(exact(chinese))

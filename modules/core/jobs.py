@@ -57,13 +57,23 @@ class Jobs:
         if side_by_side:
             self._side_by_side.add(name)
 
+    def seconds_to_next(self, db: Db) -> int | None:
+        """0 if one is due, as a running one still is. None if there is none."""
+        now = self._clock.now()
+        if any(name in self._handlers for name, _ in self._due(db, now)):
+            return 0
+        at: int | None = SQL.next_at.value(db, now=now)
+        return at and at - now
+
+    def _due(self, db: Db, now: int) -> list[tuple[str, int]]:
+        return SQL.due.tuples(db, now=now, longest_waits=self._longest_waits)
+
     async def start_due(self) -> list[asyncio.Task[None]]:
         """Start what is due, and return everything that is running."""
         # A run that ends while the list is being read may still be on it.
         busy = set(self._running)
         due: dict[Lane, list[int]] = {}
-        find_due = partial(SQL.due.tuples, now=self._clock.now(), longest_waits=self._longest_waits)
-        for name, key in await self._db.run(find_due):
+        for name, key in await self._db.run(partial(self._due, now=self._clock.now())):
             if name in self._handlers:
                 lane = (name, key if name in self._side_by_side else None)
                 due.setdefault(lane, []).append(key)

@@ -11,8 +11,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, TextIO
 
-import charset_normalizer
-
 from ..core.language import Refusal
 from ..core.text.terms import fold, simplified
 from .reading import Item, Items, at_line
@@ -57,6 +55,8 @@ def rewind(file: TextIO) -> None:
 
 
 def _encoding_of(path: Path) -> str:
+    import charset_normalizer  # takes 2 MB, and most bots never import a file
+
     with path.open("rb") as file:
         sample = file.read(SAMPLE_BYTES)
     if len(sample) == SAMPLE_BYTES and (whole := _WHOLE_CHARACTERS.match(sample)):

@@ -109,6 +109,7 @@ class Page:
         self._routes: dict[str, Operation] = READS | WRITES | {"place": self._place}
         self._last_place = ""
         self._own = {"parts": parts, "env": parts.env}
+        self._indexer = parts.recall.indexer
         imports.install(parts.env)
 
     async def call(self, name: str, /, **given: object) -> Any:
@@ -120,7 +121,7 @@ class Page:
         _check({key: one for key, one in wanted.items() if key not in {*own, "db"}}, given)
         arguments = given | {key: own[key] for key in wanted if key in own}
         if "db" in wanted:
-            await self.env.db.flush()
+            await self._indexer.refresh()
             run = self.env.db.write if name in WRITES else self.env.db.read
             return await run(OWNER, operation, **arguments)
         result = operation(**arguments)

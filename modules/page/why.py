@@ -48,7 +48,7 @@ async def pretend(env: Env, chat: int, person: int, text: str) -> Caller:
 
 async def rehearse(parts: Parts, env: Env, chat: int, person: int, text: str) -> Row:
     """What a reply would be given. Nothing is logged or counted as recalled."""
-    await env.db.flush()
+    await parts.recall.indexer.refresh()
     caller = await pretend(env, chat, person, text)
     budget, recalled = await parts.composer.rehearse(caller)
     given = [Wanted(one.item, one.id, one.score) for one in recalled.found]

@@ -11,6 +11,7 @@ from ..core.text.stopwords import EVERYDAY, topic_terms
 from ..core.visibility import Viewer
 from . import thresholds
 from .entries import WISH
+from .indexer import Indexer
 from .matches import SQL
 from .packing import (
     LINE_TOKENS,
@@ -53,6 +54,7 @@ class Recall:
     def __init__(self, env: Env) -> None:
         self._env = env
         self.vectors = Vectors(env)
+        self.indexer = Indexer(env, self.vectors)
         self._raised: list[tuple[int, set[Item]]] = []  # when, and what
 
     async def embed(self, viewer: Viewer, ask: Ask) -> Embedded | None:

@@ -15,6 +15,9 @@ WHERE (due_at <= :now OR due_at > :now + (:longest_waits ->> name))
   AND (retry_at <= :now OR retry_at > :now + 2 * 86400)
 ORDER BY due_at;
 
+-- name: next_at
+SELECT min(max(due_at, retry_at)) FROM job WHERE max(due_at, retry_at) > :now;
+
 -- name: serial
 SELECT serial FROM job WHERE name = :name AND key = :key;
 

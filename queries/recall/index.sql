@@ -1,8 +1,5 @@
 -- Keeping the derived tables in step with `message` and `memory`.
 
--- name: has_dirty
-SELECT EXISTS (SELECT 1 FROM dirty);
-
 -- name: count_dirty
 SELECT count(*) FROM (SELECT 1 FROM dirty LIMIT :limit);
 

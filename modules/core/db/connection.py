@@ -65,7 +65,10 @@ class Connection:
         return _run_mending(db, work)
 
     def _current(self) -> Db:
-        status = self._path.stat() if self._path.exists() else None
+        try:
+            status = self._path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            status = None
         # Restoring an AstrBot backup swaps the file without telling plugins.
         if not (status and status.st_size and status.st_ino == self._inode):
             self.close()

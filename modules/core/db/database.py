@@ -43,6 +43,7 @@ class Database:
     ) -> None:
         self.path = path
         self.dropped = 0  # writes that found the buffer full
+        self.trips = 0  # to the database thread; after any of them, the file may have changed
         self.copies_lock = asyncio.Lock()  # held while an export is made, read or changed
         self.snapshots_lock = asyncio.Lock()  # the same for one snapshot
         self.erasing_lock = asyncio.Lock()
@@ -128,6 +129,7 @@ class Database:
                 with suppress(InvalidStateError):
                     answer.set_exception(error)
 
+        self.trips += 1
         self._thread.submit(self._connection.run, run).add_done_callback(fail)
         return await asyncio.wrap_future(answer)
 
@@ -182,10 +184,24 @@ class Database:
             return False
         return True
 
+    async def flush_and_run[T](self, work: Callable[[Db], T], *, then: Callable[[Db], object]) -> T:
+        """As `flush` and then `run`, in one trip unless the queue is long."""
+        if self._left_over or len(self._buffer) > WRITES_PER_COMMIT:
+            await self.flush(then)
+
+        def both(db: Db) -> T:
+            if self._buffer and not self._left_over:
+                with suppress(*UNAVAILABLE):
+                    self._commit_some(db, then)
+            return work(db)
+
+        return await self.run(both)
+
     async def run[T](self, work: Callable[[Db], T]) -> T:
         """Run `work` on the database thread, outside any transaction."""
         if not _URGENT.get():
             await self._calm.wait()
+        self.trips += 1
         return await asyncio.wrap_future(self._thread.submit(self._connection.run, work))
 
     async def while_closed[T](self, work: Callable[[], T]) -> T:

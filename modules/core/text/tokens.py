@@ -17,9 +17,7 @@ from .quoting import clip
 
 VOCABULARY = Path(__file__).with_name("vocabulary") / "cl100k_base.tiktoken.gz"
 # cl100k's own, less the look-ahead that halves its speed and only matters after two or more spaces.
-SPLIT_PATTERN = (
-    r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]|\s+"
-)
+SPLIT_PATTERN = r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]|\s+"
 COMMON, COMMON_NAME = 25_000, 60_000  # ranks
 _WORD_OR_NUMBER = re.compile(rb" [a-z]+|\d+")
 _NAME = re.compile(rb" ?[A-Z][a-z]+")
