@@ -12,6 +12,7 @@ from tests.support.digest_chats import (
     current,
     digest,
     digests,
+    episode,
     fact,
     go_quiet,
     hang,
@@ -71,9 +72,9 @@ async def test_pictures_alone_cost_no_call(chat):
     assert not chat.host.calls and states(chat) == {"done": 1}
 
 
-async def test_instructions_never_vary_and_the_summary_rolls_on(chat):
+async def test_instructions_never_vary_and_the_last_episode_rolls_on(chat):
     chat.say("lin", "shall we go camping")
-    await digest(chat, {"summary": "u1 proposed camping"})
+    await digest(chat, {"episodes": [episode("1", "u1 proposed camping")]})
     chat.say("bo", "unrelated", group="g2")
     chat.say("bo", "yes")
     await go_quiet(chat)
@@ -196,7 +197,7 @@ async def test_the_command_and_the_job_do_not_both_take_a_batch(chat):
 async def test_a_late_answer_is_dropped_if_a_line_changed_meanwhile(chat, change):
     secret = chat.say("lin", "I like tea")
     chat.say("bo", "noted")
-    release = await hang(chat, json.loads(GOOD) | {"summary": "lin likes tea"})
+    release = await hang(chat, json.loads(GOOD) | {"episodes": [episode("1-2", "lin likes tea")]})
     if change == "retract":
         chat.app.retract(secret)
     else:
@@ -214,9 +215,9 @@ async def test_a_late_answer_is_dropped_if_a_line_changed_meanwhile(chat, change
         f"Here you are:\n```json\n{GOOD}\n```",
         '<think>{"facts": [{"text": "likes coffee", "lines": [1]}], "padding": "........."}</think>'
         + GOOD,
-        f'maybe {{"summary": "reasoning"}}</think>{GOOD}',
+        f'maybe {{"episodes": [{{"lines": "1", "text": "reasoning"}}]}}</think>{GOOD}',
         GOOD
-        + '<think>or else {"summary": "reasoning that is never closed, and is much the longer"}',
+        + '<think>or else {"episodes": [{"lines": "1", "text": "never closed, and the longer"}]}',
         json.dumps(json.loads(GOOD)["facts"]),
         f"[{GOOD}]",
         f'{{"result": {GOOD}}}',
@@ -234,9 +235,9 @@ async def test_bad_items_are_dropped_and_counted(chat):
     chat.say("lin", "I like tea")
     bad = [7, fact("u9", "tea", 1), fact("u1", "tea", 99), fact("u1", ["tea"], 1), {"lines": {}}]
     answer = {
-        "facts": [*bad, fact("u1", "likes tea", "1", sure="high", kind=[], keywords=3)],
+        "facts": [*bad, fact("u1", "likes tea", "1", sure="high", kind=[], cues=3)],
         "ends": {"note": "m999", "lines": [1]},
-        "summary": "I'm sorry, but I can't help with that.",
+        "episodes": [episode("1", "I'm sorry, but I can't help with that.")],
     }
     assert "1 items kept, 7 dropped" in await digest(chat, answer)
     assert "1 items kept, 7 dropped" in await chat.command("lin", "/iris_mem l1 stats")

@@ -215,7 +215,7 @@ async def test_dates_are_those_of_the_message_not_of_the_job(chat, said, item, t
 
 async def test_yesterdays_talk_is_found_after_it_was_digested(chat):
     chat.say("lin", "let's buy a kayak")
-    await digest(chat, {"summary": "A boat came up."})
+    await digest(chat, {"episodes": [{"lines": "1", "text": "A boat came up."}]})
     chat.clock.advance(days=1)
     chat.chatter(30)
     assert "A boat came up" in (await chat.ask("bo", "what did we discuss yesterday?")).recalled
@@ -289,7 +289,7 @@ async def test_no_shape_of_answer_causes_a_fault(chat):
     rng = random.Random(3)
     values = [None, True, 1, -1e308, 2**70, "", "u1", "group", "m1", "plan", "state", "tea tomorrow",
               "9999-12-31", "2026-03-09T10:00+05:00", "interests", "nan", [], [1], [[1]], ["m1"], {"a": 1}]  # fmt: skip
-    keys = "about text kind lines keywords sure date days replaces note field value traits favour"
+    keys = "about text kind lines cues link sure date days replaces note field value traits favour"
     good = fact("u1", "tea", 1, kind="plan", note="m1", field="interests", value="tea")
     sections = ("facts", "confirms", "ends", "profiles", "portraits", "impressions")
     for _ in range(12):
@@ -302,5 +302,5 @@ async def test_no_shape_of_answer_causes_a_fault(chat):
             ]
             for section in sections
         }
-        await digest(chat, answer | {"summary": rng.choice(values)})
+        await digest(chat, answer | {"episodes": rng.choice(values)})
     assert chat.sql("SELECT DISTINCT digest FROM message") == [("done",)] and current(chat)

@@ -13,10 +13,7 @@ async def learn(chat, user, text, *links, about="u1", **fields):
     """Digest one line as one fact with these (from, relation, to)."""
     message = chat.say(user, text, **fields)
     chat.host.answers.append(
-        {
-            "facts": [{"about": about, "text": text, "lines": [1]}],
-            "links": [{"from": a, "rel": rel, "to": b, "lines": [1]} for a, rel, b in links],
-        }
+        {"facts": [{"about": about, "text": text, "lines": [1], "link": links}]}
     )
     await chat.command("admin", "/mem digest", group=message.group)
     return message

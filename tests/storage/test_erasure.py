@@ -160,7 +160,7 @@ async def test_a_digest_in_flight_cannot_bring_anything_back(chat, text, kept):
         await release.wait()
         return {
             "facts": [{"about": "u1", "text": "keeps a quokka", "lines": [1]}],
-            "summary": "They spoke of a quokka",
+            "episodes": [{"lines": "1-2", "text": "They spoke of a quokka"}],
         }
 
     chat.host.model = slow

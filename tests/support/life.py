@@ -34,7 +34,7 @@ async def lives_in_wuhan(chat):
     await digest(
         chat,
         {
-            "facts": [fact("u1", "住在武汉", 1, keywords=["城市"], cues="寄快递", link=link)],
+            "facts": [fact("u1", "住在武汉", 1, cues="寄快递", link=link)],
             "profiles": [field("u1", "location", "武汉", 1)],
             "episodes": [{"lines": "1-2", "text": "阿林说自己住在武汉。"}],
         },

@@ -17,13 +17,11 @@ SHAPES = {
     "aliases": {"about", "name"},
     "facts": {"about", "text"},
     "episodes": {"text", "lines"},
-    "links": {"from", "to"},
     "expressions": {"style"},
     "jargon": {"term"},
     "ends": None,
     "confirms": None,
     "portraits": None,
-    "summary": None,
 }
 
 

@@ -104,8 +104,8 @@ def _terms_of(item: Json) -> list[str]:
 
 
 def _given(answer: Json) -> list[Json]:
-    """A gist that comes bare, or is called a summary, is an episode all the same."""
-    given = as_list(answer.get("episodes") or answer.get("summary"))
+    """A gist that comes bare is an episode all the same."""
+    given = as_list(answer.get("episodes"))
     return [item if isinstance(item, dict) else {"text": item} for item in given]
 
 

@@ -7,7 +7,7 @@ from ...core.clock import DAY
 from ...core.db.queries import Db, Row
 from ...core.env import Env
 from ...core.language import Refusal
-from ...core.models.answers import Json, as_cues, as_list, as_number, as_text
+from ...core.models.answers import Json, as_cues, as_number, as_text
 from ...core.models.batch import Batch, Line, Section
 from ...core.models.evidence import handled, seconds, spelled_out, statement, support
 from ...core.names import Names
@@ -193,7 +193,7 @@ class _Reader:
             said_at=line.sent_at,
             source="digest",
             kind=item["kind"] if item.get("kind") in KINDS else "fact",
-            keywords=facts.keywords([*as_list(item.get("keywords")), name]),
+            keywords=facts.keywords([name]),
             subject_id=subject,
             speaker_id=line.person_id,
             confidence=as_number(item.get("sure"), 0, MOST_CONFIDENCE, USUAL_CONFIDENCE),

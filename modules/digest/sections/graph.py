@@ -1,6 +1,6 @@
 """The graph's share of the digest. It is applied after the facts, to which its links attach."""
 
-from ...core.db.queries import Db, Row
+from ...core.db.queries import Db
 from ...core.models.answers import Json, as_list
 from ...core.models.batch import Batch, Section
 from ...core.names import Names
@@ -19,17 +19,10 @@ class GraphSection(Section):
 
     def apply(self, db: Db, batch: Batch, answer: Json) -> None:
         names = Names(db)
-        offered = [
-            (link, graph.SQL.memory.rows(db, id=memory_id))
-            for item, memory_id in batch.stated
-            for link in _links_in(item)
-        ]
-        # A model may also set a link beside its fact, citing the same lines.
-        for link in batch.items(answer, "links", MOST_LINKS):
-            cited = [line.message_id for line in batch.cited(link.get("lines"))]
-            offered.append((link, graph.SQL.citing.rows(db, messages=cited)))
-        for link, memories in offered:
-            batch.tally["links" if _keep(db, batch, names, link, memories) else "dropped"] += 1
+        for item, memory_id in batch.stated:
+            for link in _links_in(item):
+                kept = _keep(db, batch, names, link, memory_id)
+                batch.tally["links" if kept else "dropped"] += 1
 
 
 def _links_in(fact: Json) -> list[Json]:
@@ -42,11 +35,11 @@ def _links_in(fact: Json) -> list[Json]:
     return links
 
 
-def _keep(db: Db, batch: Batch, names: Names, item: Json, memories: list[Row]) -> bool:
-    """A link needs a memory that says the same, so it passes every check that facts do."""
-    if not (link := graph.read_link(item, names, batch.people)):
+def _keep(db: Db, batch: Batch, names: Names, item: Json, memory_id: int) -> bool:
+    """A link needs its fact to say the same, so it passes every check that facts do."""
+    link = graph.read_link(item, names, batch.people)
+    memory = graph.SQL.memory.row(db, id=memory_id)
+    if not (link and memory and link.is_stated_by(memory, names)):
         return False
-    stating = [memory for memory in memories if link.is_stated_by(memory, names)]
-    if stating:
-        graph.store(db, link, max(stating, key=lambda memory: link.overlap(memory["text"])))
-    return bool(stating)
+    graph.store(db, link, memory)
+    return True

@@ -53,7 +53,9 @@ async def ingest(chat: FakeChat) -> None:
 
 
 async def digest(chat: FakeChat) -> None:
-    chat.host.model = lambda call: {"summary": f"They went through lines, {uuid.uuid4().hex}"}
+    chat.host.model = lambda call: {
+        "episodes": [{"text": f"They went through lines, {uuid.uuid4().hex}"}]
+    }
     await chat.settle(days=1)
 
 
