@@ -14,8 +14,9 @@ from ..core.language import Refusal
 from ..core.models.answers import as_text
 from ..core.names import Names
 from ..core.text import secrets
-from ..core.text.dates import anchor, find_dates, time_after
+from ..core.text.dates import When, anchor, find_dates, name_of_part
 from ..core.text.vital import is_vital
+from .matter import without_anchors
 
 SQL = Queries("memory/facts")
 MAX_CHARACTERS = 300
@@ -77,8 +78,7 @@ def dated(
 ) -> Fact:
     """With its dates resolved against the time it was said, and an expiry if it will pass.
 
-    The day comes from its text, else from the line as `spoken`, else from a model's `date`,
-    which otherwise gives only the hour: models miscount days.
+    `spoken` is the line that it was learned from, and `date` a model's guess at its time.
     """
     said, ahead = clock.local(fact.said_at), fact.kind == "plan"
     timed, spoken = fact.kind in ("plan", "event"), spoken[:LINE_CHARACTERS]
@@ -86,34 +86,65 @@ def dated(
     text = anchor(fact.text, said, ahead=ahead, habitual=not timed, names=called)
     expires_at = fact.said_at + LIFETIME[fact.kind] if fact.kind in LIFETIME else None
     written, heard = (
-        [w for w in find_dates(words, said, ahead=ahead, names=called) if not w.vague]
+        [when for when in find_dates(words, said, ahead=ahead, names=called) if not when.vague]
         for words in (fact.text, spoken)
     )
-    in_text, in_line = ([(w.start, w.end) for w in found] for found in (written, heard))
-    guess = _moment(date, said)
     # "Playing tonight? I've just ranked up": what has happened cannot lie ahead.
-    spans = in_text or [
-        span for span in in_line if len(in_line) == 1 and (ahead or span[0] <= said)
-    ]
-    if guess and (not spans or (spans[0][1] - spans[0][0]).days > 1):
-        day = guess.replace(hour=0, minute=0)
-        if not spans or spans[0][0] <= day < spans[0][1]:
-            spans = [(day, day + timedelta(1)), *spans]
-    if not (timed and spans):
-        last_day = max((int(end.timestamp()) for _, end in in_text), default=0)
-        return replace(fact, text=text, expires_at=expires_at and max(expires_at, last_day))
+    line_names_it = len(heard) == 1 and (ahead or heard[0].start <= said)
+    named = written or (heard if line_names_it else [])
+    guess = _moment(date, said)
+    if not (timed and (named or guess)):
+        return replace(fact, text=text, expires_at=expires_at and max(expires_at, _end(written)))
 
-    # Of "moved from Friday to Sunday" or "1 to 5 May", the model knows which day matters.
-    start = next((a for a, b in spans if guess and a <= guess < b), spans[0][0])
-    if not in_text:
-        text += f" ({start.date()})"
-    if guess and (guess.hour or guess.minute):
-        start = start.replace(hour=guess.hour, minute=guess.minute)
-    elif stated := next((time_after(fact.text, w) for w in written if w.start == start), None):
-        start = stated
-    end = int(max(end for _, end in spans).timestamp())
+    day = _choose_day(named, guess)
+    start = _choose_hour(day, heard, guess)
+    if not written:
+        part = name_of_part(day, zh=not text.isascii()) if start == day.start else ""
+        text += f" ({start.date()} {part})" if part else f" ({start.date()})"
+    event_at = int(start.timestamp())
+    end = max(_end([day, *named]), event_at)
     expires_at = end if ahead and end > fact.said_at else expires_at
-    return replace(fact, text=text, event_at=int(start.timestamp()), expires_at=expires_at)
+    return replace(fact, text=text, event_at=event_at, expires_at=expires_at)
+
+
+def _choose_day(named: list[When], guess: datetime | None) -> When:
+    """Models miscount days, so a guess only chooses among those that are named, if any are."""
+    if not guess:
+        return named[0]
+    midnight = guess.replace(hour=0, minute=0)
+    guessed = When(midnight, midnight + timedelta(1), (0, 0), 0, relative=False)
+    # Of "moved from Friday to Sunday" or "next week", the model knows which day matters.
+    on_that_day = [when for when in named if when.start.date() == guess.date()]
+    around = [when for when in named if when.start <= guess < when.end]
+    if not (chosen := next(iter(on_that_day + around), None)):
+        return named[0] if named else guessed
+    return guessed if (chosen.end - chosen.start).days > 1 else chosen
+
+
+def _choose_hour(day: When, heard: list[When], guess: datetime | None) -> datetime:
+    """A model knows that dinner at 八点 is at 20:00, so its hour goes before the words'."""
+    if guess and (guess.hour or guess.minute):
+        at = day.start.replace(hour=guess.hour, minute=guess.minute)
+        past_midnight = at + timedelta(1)  # as of 今晚一点
+        is_that_night = day.end - day.start < timedelta(1) and past_midnight < day.end
+        return past_midnight if is_that_night else at
+    in_line = (when.at for when in heard if when.at and day.start <= when.at < day.end)
+    return day.at or next(in_line, day.start)
+
+
+def _end(days: list[When]) -> int:
+    return max((int(when.end.timestamp()) for when in days), default=0)
+
+
+def loose_time(text: str, said_at: int, event_at: int, clock: Clock) -> When | None:
+    """The 明天上午 or 下周 of a plan whose `event_at` is no more than where that begins."""
+    said = clock.local(said_at)
+    for words in (text, without_anchors(text)):
+        for when in find_dates(words, said, ahead=True):
+            is_loose = not when.at and when.end - when.start != timedelta(1)
+            if is_loose and when.start.timestamp() == event_at:
+                return when
+    return None
 
 
 def may_change(memory: Row, person_id: int | None) -> bool:

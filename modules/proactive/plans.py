@@ -6,6 +6,7 @@ from ..core.clock import DAY, HOUR, Clock
 from ..core.db.queries import Db, Row
 from ..core.text.stopwords import topic_terms
 from ..core.text.terms import simplified
+from ..memory.facts import loose_time
 from . import reading
 from .state import SQL, State
 
@@ -84,7 +85,11 @@ def _time_to_ask(clock: Clock, plan: Row) -> int:
     has_hour = start != _day_start(clock, start)
     if not has_hour or end - start > DAY:
         return end - EVENING
-    return start if plan["kind"] == "own" else start + USUAL_LENGTH
+    if plan["kind"] == "own":
+        return start
+    if part := loose_time(plan["text"], plan["said_at"], start, clock):
+        return int(part.end.timestamp())
+    return start + USUAL_LENGTH
 
 
 def _is_told(db: Db, plan: Row, ask_at: int) -> bool:

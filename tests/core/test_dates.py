@@ -20,7 +20,25 @@ def some_moment(rng):
 @pytest.mark.parametrize(
     ("text", "ahead", "anchored"),
     [
-        ("明天3点看牙", True, "明天(2026年3月5日)3点看牙"),
+        ("明天3点看牙", True, "明天3点(2026年3月5日)看牙"),
+        ("明天下午两点半面试", True, "明天下午两点半(2026年3月5日下午)面试"),
+        ("明天下午两三点到", True, "明天下午两三点(2026年3月5日下午)到"),
+        ("明天下午两点到四点开会", True, "明天下午两点到四点(2026年3月5日下午)开会"),
+        ("明天14:00-16:00开会", True, "明天14:00-16:00(2026年3月5日)开会"),
+        ("周六晚8点左右开黑", True, "周六晚8点左右(2026年3月7日)开黑"),
+        ("周五五点前交", True, "周五五点前(2026年3月6日)交"),
+        ("明天三点十个人来", True, "明天三点(2026年3月5日)十个人来"),
+        ("明天三点整理房间", True, "明天三点(2026年3月5日)整理房间"),
+        ("明天早一点来", True, "明天(2026年3月5日)早一点来"),
+        ("明天一早出发", True, "明天一早(2026年3月5日)出发"),
+        ("下个月底搬家", True, "下个月底(2026年4月)搬家"),
+        ("去年夏天", False, "去年夏天(2025年)"),
+        ("今年初三", False, "今年(2026年)初三"),
+        ("明天下午(2026年3月5日下午)两点", True, "明天下午(2026年3月5日下午)两点"),
+        ("tomorrow at 3 with Bo", True, "tomorrow at 3 (2026-03-05) with Bo"),
+        ("tomorrow from 2 to 4pm", True, "tomorrow from 2 to 4pm (2026-03-05)"),
+        ("tomorrow's exam", True, "tomorrow's (2026-03-05) exam"),
+        ("Friday at 10 Downing St", True, "Friday (2026-03-06) at 10 Downing St"),
         ("昨天晚上", False, "昨天晚上(2026年3月3日晚上)"),
         ("明晚", True, "明晚(2026年3月5日晚上)"),
         ("大后天", True, "大后天(2026年3月7日)"),
@@ -109,7 +127,8 @@ def test_a_bare_weekday_is_within_a_week_in_the_direction_asked():
 def test_any_text_gives_ordered_spans_that_do_not_overlap():
     rng = random.Random(3)
     pieces = [*"上下这本个周月年日号天前后今明昨晚十二两0139-/ İſ٣", "星期", "last ", "next ", "in ", "may",
-              "friday", "frİday", "ſunday", " days ago", "2024", "week", "night", "最近"]  # fmt: skip
+              "friday", "frİday", "ſunday", " days ago", "2024", "week", "night", "最近",
+              "点", "半", "到", ":", "pm", " at ", "(", "零"]  # fmt: skip
     for _ in range(3000):
         text, now = "".join(rng.choices(pieces, k=rng.randrange(9))), some_moment(rng)
         found = find_dates(text, now, ahead=rng.random() < 0.5)

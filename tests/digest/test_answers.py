@@ -12,7 +12,7 @@ async def replay(chat, name):
 
 async def test_gossip_and_a_guess_leave_only_what_was_confirmed(chat):
     stored = await replay(chat, "hearsay_zh")
-    assert "(2026年3月8日上午)十点" in stored and "室友是律师" in stored
+    assert "上午十点(2026年3月8日上午)" in stored and "室友是律师" in stored
     assert not any(word in stored for word in ("护士", "坐过牢", "女朋友"))
     assert (
         "[about 桃子] says of themselves: birthday: 5月20日"

@@ -304,3 +304,26 @@ async def test_no_shape_of_answer_causes_a_fault(chat):
         }
         await digest(chat, answer | {"episodes": rng.choice(values)})
     assert chat.sql("SELECT DISTINCT digest FROM message") == [("done",)] and current(chat)
+
+
+@pytest.mark.parametrize(
+    ("said", "item", "listed"),
+    [
+        ("明天下午两点面试", {"text": "明天下午两点面试"}, "3月5日 周四 14:00 明天下午两点(2026年3月5日下午)面试"),
+        ("明天下午两点面试", {"text": "面试"}, "3月5日 周四 14:00 面试 (2026-03-05)"),
+        ("周六八点聚餐", {"text": "周六八点聚餐", "date": "2026-03-07 20:00"},
+         "3月7日 周六 20:00 周六八点(2026年3月7日)聚餐"),
+        ("今晚一点看球", {"text": "今晚一点看球", "date": "2026-03-05 01:00"},
+         "3月5日 周四 01:00 今晚一点(2026年3月4日晚上)看球"),
+        ("明天上午看牙", {"text": "明天上午看牙"}, "3月5日 周四 上午 明天上午(2026年3月5日上午)看牙"),
+        ("明天上午看牙", {"text": "看牙"}, "3月5日 周四 上午 看牙 (2026-03-05 上午)"),
+        ("聚餐从周五晚上改到周日晚上", {"text": "聚餐从周五晚上改到周日晚上", "date": "2026-03-08"},
+         "3月8日 周日 晚上 聚餐从周五晚上(2026年3月6日晚上)改到周日晚上(2026年3月8日晚上)"),
+        ("下周出差", {"text": "下周出差"}, "3月9日 周一 至 3月15日 周日 下周(2026年3月9日至2026年3月15日)出差"),
+    ],
+)  # fmt: skip
+async def test_a_plan_is_listed_as_exactly_as_it_was_said(chat, said, item, listed):
+    chat.say("阿林", said)
+    await digest(chat, {"facts": [fact("u1", "", 1, kind="plan") | item]})
+
+    assert (await chat.command("小波", "/日程")).splitlines()[1:] == [f"· {listed}（阿林说的）"]

@@ -5,6 +5,7 @@ import pytest
 from modules.proactive import consent
 from modules.proactive.decision import CHECK_IN_INSTRUCTIONS
 from tests.support.proactive_group import SILENCE, speak
+from tests.support.remembering import learn
 
 QUESTION = "面试怎么样？"
 
@@ -65,6 +66,19 @@ async def test_it_asks_once_that_evening_and_the_reply_knows_what_was_asked(lin,
 async def test_a_late_plan_waits_for_the_morning(lin):
     lin.remember(hour=20)
     assert await lin.until("05 21:00", "05 23:30", "06 08:00", "06 09:10") == [0, 0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("plan", "too_early", "in_time"),
+    [
+        ("明天上午面试", "05 11:50", "05 12:10"),
+        ("明天下午面试", "05 18:50", "05 19:10"),
+        ("明天下午两点面试", "05 16:50", "05 17:10"),
+    ],
+)
+async def test_it_waits_until_the_time_that_they_gave_is_over(lin, chat, plan, too_early, in_time):
+    await learn(chat, "lin", plan, plan, group="", kind="plan")
+    assert await lin.until(too_early, in_time) == [0, 1]
 
 
 @pytest.mark.parametrize(

@@ -17,9 +17,11 @@ class When:
     start: datetime
     end: datetime  # exclusive
     position: tuple[int, int]  # of the words in the text
+    phrase_end: int  # past any words that narrow it, like the 两点 of 明天下午两点
     relative: bool  # its meaning depends on when it was said
     vague: bool = False  # as "lately"
     recurring: bool = False  # a bare "Friday" or "three days later", which may tell of a habit
+    at: datetime | None = None  # the time on the clock, if the text gives one
 
 
 _MONTHS = "january february march april may june july august september october november december"
@@ -199,14 +201,43 @@ _LOOKALIKES = regex.compile(
     '|《[^》]{,40}》|「[^」]{,40}」|“[^”]{,40}”|"[^"]{,40}"|(?-i:(?<=[A-Za-z] )(?:To(?:day|morrow|night)|Yesterday))',
     regex.I,
 )
-_ANCHORED = regex.compile(r" ?\((?:[A-Z][a-z]+ )?\d{4}[-年)]")
+_ANCHORED = regex.compile(r" ?\((?P<date>(?:[A-Z][a-z]+ )?\d{4})[-年)]")
 _UNTIL = regex.compile(r"\s*(?:[到至~\-–—]|to|until|till|through)\s*", regex.I)
-_TIME = regex.compile(
-    rf"\s*(?:的|at )?(?P<hour>{_ZH})"
-    rf"(?:(?<!一(?=点[点儿也都]))点(?:(?P<half>半)|(?P<minute>{_ZH})分)?"
-    r"|(?:[:：](?P<minute>\d\d))? ?(?P<half_day>[ap])m\b|[:：](?P<minute>\d\d))",
-    regex.I,
+# Words for a part of the day that only tell which half of it an hour lies in.
+_OTHER_PARTS = {
+    "一大早": "早上", "一早": "早上", "清晨": "早上", "午后": "下午",
+    "晚间": "晚上", "深夜": "晚上", "半夜": "晚上",
+}  # fmt: skip
+_ZH_PART = "|".join(part for part in [*_OTHER_PARTS, *DAY_PARTS] if not part.isascii())
+_ZH_HOUR = r"(?:\d\d?|[零一二两三四五六七八九十]{1,3})"
+_ZH_MINUTE = r"(?:\d\d|[二三四五]?十[一二三四五六七八九]?|零[一二三四五六七八九])"
+_HALF_DAY = r" ?(?P<half_day>[ap])(?:m\b|\.m\.)"
+_CLOCKS = [
+    # 一点 may also mean "a little", as in 早一点来 and 一点也不.
+    rf"(?![早晚]一点)(?P<part>{_ZH_PART})? ?(?:(?P<hour>{_ZH_HOUR})[到至~-](?={_ZH_HOUR}点)|(?P<hour>{_ZH_HOUR})"
+    rf"(?<!一(?=点[点儿也都]))(?: ?点|(?<=\d)时)(?:(?P<half>半)|(?P<quarters>[一三])刻|(?P<minute>{_ZH_HOUR})分"
+    rf"|(?P<minute>{_ZH_MINUTE})(?![\d个人位名元块号楼路一二三四五六七八九])|多钟?|钟|整(?![理个]))?)",
+    rf"(?P<hour>\d\d?)(?::(?P<minute>\d\d))?(?=(?:-| to )(?P<until>\d\d?)(?::\d\d)?{_HALF_DAY})",
+    rf"(?P<hour>\d\d?)(?:[:：.](?P<minute>\d\d))?{_HALF_DAY}",
+    rf"(?P<part>{_ZH_PART})? ?(?P<hour>\d\d?)[:：](?P<minute>\d\d)",
+    rf"(?P<hour>{_EN}) o['’]clock",
+    r"(?<=\bat )(?P<hour>\d\d?)(?=$|[,;!?)]|\.(?!\d)| \(| (?:with|in|at|for|to|and|on)\b)",
+    r"(?P<noon>noon)\b",
+]  # fmt: skip
+_CLOCK = f"(?:{'|'.join(_CLOCKS)})"
+_LEAD = r"[)）]? ?(?:的|从|(?:at|from|by|around|before|after) )?"
+# What follows a first time, as in 两点到四点 and 两点左右. Its groups have no names, and so are not read.
+_REST = rf"(?:(?:{_UNTIL.pattern})?{regex.sub(r'[?]P<[a-z_]+>', '?:', _CLOCK)})?(?:左右|前后|[以之][前后]|前(?![往台]))?"
+_TIME_AFTER = regex.compile(f"{_LEAD}{_CLOCK}{_REST}", regex.I)
+_TIME_BEFORE = regex.compile(rf"(?<![\d:]){_CLOCK}{_REST}(?<=[a-z.]) (?:on )?$", regex.I)
+_TIME_CHARACTERS = 30
+_NARROWING = regex.compile(
+    rf"{'|'.join(_OTHER_PARTS)}|白天|['’]s\b|[年月]?(?:底(?![薪下])|末(?!班)|初(?![一二三四五六七八九十中恋次]))"
+    "|[上中下]旬|[上下]半年|[春夏秋冬][天季]|[寒暑]假"
 )
+_LEEWAY = timedelta(
+    hours=2
+)  # by which an hour may lie outside its part of the day, as 下午七点 does
 _MOVED = regex.compile(r"\b(?:moved?|changed?|rescheduled?|brought)\b", regex.I)
 # No match may begin or end inside a Latin word or a number.
 _EDGE = r"(?:(?<![a-z\d])|(?![a-z\d]))"
@@ -245,11 +276,9 @@ def find_dates(
             recurring = (relative and first in bare) or (
                 read is _Reader.distance and "后" in match[0]
             )
-            found.append(When(start, end, (first, last), relative, vague, recurring))
-    found = sorted(
-        (when for when in found if not (when.relative and _ANCHORED.match(text, when.position[1]))),
-        key=lambda when: when.position,
-    )
+            when = When(start, end, (first, last), last, relative, vague, recurring)
+            found.append(when if vague else _with_its_time(text, when))
+    found = _without_anchored(text, sorted(found, key=lambda when: when.position))
     # Where a range runs backwards, as "Monday to Friday" does in midweek, one end settles the other.
     for at, (a, b) in enumerate(pairwise(found)):
         joined = _UNTIL.fullmatch(text, a.position[1], b.position[0])
@@ -260,35 +289,82 @@ def find_dates(
                 read, match = bare[loose.position[0]]
                 with suppress(ValueError):  # 29 February
                     start, end = read(_Reader(fixed.start, not begun), match)
-                    found[at if begun else at + 1] = replace(loose, start=start, end=end)
+                    moved = replace(loose, start=start, end=end)
+                    found[at if begun else at + 1] = _with_its_time(text, moved)
     # In "Friday, 20 February" the weekday only restates the date.
-    restating = {
-        a if a.relative else b
+    restated = {
+        (a if a.relative else b): (b if a.relative else a)
         for a, b in pairwise(found)
         if a.relative != b.relative
         and max(a.end - a.start, b.end - b.start).days <= 1
         and regex.fullmatch(r"[\s,，()（）]*", text[a.position[1] : b.position[0]])
     }
-    return [when for when in found if when not in restating]
+    timed = {date: _with_time_of(text, date, weekday) for weekday, date in restated.items()}
+    return [timed.get(when, when) for when in found if when not in restated]
 
 
-def time_after(text: str, when: When) -> datetime | None:
-    """The time on the clock that follows a day's words, as in 明天下午两点 or "Friday at 9am"."""
-    match = _TIME.match(text, when.position[1])
-    if not match or when.end - when.start > timedelta(1):
+def _without_anchored(text: str, found: list[When]) -> list[When]:
+    """Where `anchor` has written a date, before or after the hour, it stands for the words."""
+    kept = []
+    anchored: dict[int, When] = {}  # by the position of its date
+    for when in found:
+        ends = (when.position[1], when.phrase_end) if when.relative else ()
+        if date := next(filter(None, (_ANCHORED.match(text, end) for end in ends)), None):
+            anchored[date.start("date")] = when
+        elif words := anchored.get(when.position[0]):
+            kept.append(_with_time_of(text, when, words))
+        else:
+            kept.append(when)
+    return kept
+
+
+def _with_time_of(text: str, date: When, words: When) -> When:
+    """With the time that stands beside other words for the same day."""
+    beside_words = _with_its_time(text, replace(date, position=words.position))
+    return replace(date, at=date.at or beside_words.at)
+
+
+def _with_its_time(text: str, when: When) -> When:
+    """With the time that stands beside a day's words, as in 明天下午两点 or "at 9am on Friday"."""
+    first, last = when.position
+    if when.end - when.start <= timedelta(1):
+        if time := _TIME_AFTER.match(text, last):
+            return replace(when, phrase_end=time.end(), at=_read_time(time, when))
+        if time := _TIME_BEFORE.search(text, max(first - _TIME_CHARACTERS, 0), first):
+            when = replace(when, at=_read_time(time, when))
+    narrowing = _NARROWING.match(text, last)
+    return replace(when, phrase_end=narrowing.end()) if narrowing else when
+
+
+def _read_time(time: Match, when: When) -> datetime | None:
+    try:
+        hour = 12 if time["noon"] else read_number(time["hour"])
+        minute = 30 if time["half"] else read_number(time["minute"] or "0")
+    except ValueError:  # 两三点
+        return None
+    if time["quarters"]:
+        minute = 15 * read_number(time["quarters"])
+    if hour > 24 or minute > 59:
         return None
     day = when.start.replace(hour=0, minute=0)
-    with suppress(ValueError):  # 两三点
-        hour, minute = read_number(match["hour"]), read_number(match["minute"] or "0")
-        if match["half_day"]:
-            hours = [hour % 12 + (12 if match["half_day"].lower() == "p" else 0)]
-        elif when.end - when.start == timedelta(1) and 0 < hour <= 6 and match["hour"][0] != "0":
-            hours = [hour + 12]  # nobody means the night by a bare 明天两点
-        else:
-            hours = [hour, hour + 12, hour + 24]
-        times = [day + timedelta(hours=h, minutes=30 if match["half"] else minute) for h in hours]
-        return next((at for at in times if when.start <= at < when.end and minute < 60), None)
-    return None
+    start, end = when.start, when.end
+    if end - start == timedelta(1) and time["part"]:
+        start, end = _hours(day, _OTHER_PARTS.get(time["part"], time["part"]))
+
+    if time["half_day"]:
+        is_pm = time["half_day"].lower() == "p"
+        if time["until"] and hour % 12 > int(time["until"]) % 12:  # 9 to 5pm
+            is_pm = not is_pm
+        hour = hour % 12 + (12 if is_pm else 0)
+        hours = [hour, hour + 24]
+    elif end - start < timedelta(1):
+        hours = [hour % 12, hour % 12 + 12, hour % 12 + 24] if hour <= 12 else [hour]
+    elif 0 < hour <= 6 and not time["hour"].startswith("0"):
+        hours = [hour + 12]  # nobody means the night by a bare 明天两点
+    else:
+        hours = [hour]
+    times = (day + timedelta(hours=one, minutes=minute) for one in hours)
+    return next((at for at in times if start - _LEEWAY <= at <= end + _LEEWAY), None)
 
 
 def anchor(
@@ -299,14 +375,13 @@ def anchor(
     habitual: bool = False,
     names: Iterable[str] = (),
 ) -> str:
-    """With a date after each word like "tomorrow"; with `habitual`, not after a bare "Friday".
+    """With a date after each phrase like "tomorrow at 3"; with `habitual`, not after a bare "Friday".
 
     The words stay, so that nothing is lost where they were no date after all.
     """
     for when in reversed(find_dates(text, said, ahead=ahead, names=names)):
         if when.relative and not when.vague and not (habitual and when.recurring):
-            first, last = when.position
-            zh = not text[first:last].isascii()
+            zh, last = not text[slice(*when.position)].isascii(), when.phrase_end
             text = f"{text[:last]}{'' if zh else ' '}({_spell(when, zh=zh)}){text[last:]}"
     return text
 
@@ -324,6 +399,11 @@ def _spell(when: When, *, zh: bool) -> str:
         return f"{start.year}年{start.month}月" if zh else f"{month} {start.year}"
     if length.days > 1:
         return day(start) + ("至" if zh else " to ") + day(when.end - timedelta(1))
-    hours = start.hour, start.hour + length.seconds // 3600
-    parts = [part for part in DAY_PARTS if DAY_PARTS[part] == hours and part.isascii() != zh]
-    return ("" if zh else " ").join([day(start), *parts[:1]])
+    return ("" if zh else " ").join([day(start), name_of_part(when, zh=zh)]).strip()
+
+
+def name_of_part(when: When, *, zh: bool) -> str:
+    """Such as 下午; '' if it is no part of a day."""
+    hours = when.start.hour, when.start.hour + (when.end - when.start) / timedelta(hours=1)
+    parts = (part for part in DAY_PARTS if DAY_PARTS[part] == hours and part.isascii() != zh)
+    return next(parts, "")

@@ -8,7 +8,9 @@ from ...core.clock import DAY, LAST_TIME, WEEKDAYS, Clock
 from ...core.language import Words
 from ...core.names import Names
 from ...core.text import media
+from ...core.text.dates import name_of_part
 from ...core.text.quoting import clip, quote
+from ...memory.facts import loose_time
 from .links import LINK, Shared
 from .plans import Plan
 from .report import Report
@@ -89,7 +91,7 @@ class Wording:
         return self.say(f"{members} 人，共 {lines} 条", f"messages: {lines}, members: {members}")
 
     def plan(self, plan: Plan) -> str:
-        when = self.moment(plan.at) if plan.at else self.say("时间未定", "no date")
+        when = self._time_of(plan)
         subject = self.names[plan.subject_id] if plan.subject_id else ""
         text = clip(quote(plan.text), SENTENCE)
         if plan.message_id:
@@ -105,6 +107,18 @@ class Wording:
             speaker = self.names[plan.speaker_id]
             text += self.say(f"（{speaker}说的）", f" (said by {speaker})")
         return f"· {when} {text}"
+
+    def _time_of(self, plan: Plan) -> str:
+        """No more exact than it was said: 明天上午 is not five o'clock."""
+        if not plan.at:
+            return self.say("时间未定", "no date")
+        if not (loose := loose_time(plan.text, plan.said_at, plan.at, self.clock)):
+            return self.moment(plan.at)
+        if part := self.say(name_of_part(loose, zh=True), name_of_part(loose, zh=False)):
+            return f"{self.day(plan.at)} {part}"
+        if (loose.end - loose.start).days:
+            return self.span(Span(plan.at, int(loose.end.timestamp())))
+        return self.day(plan.at)  # English has no word for 中午 or 凌晨
 
     def shared(self, one: Shared) -> str:
         kind, title = self.say(one.kind, _KINDS[one.kind]), clip(quote(one.title), TITLE)
