@@ -9,7 +9,7 @@ from typing import NamedTuple
 import apsw
 
 from ..core import jobs
-from ..core.db import datafile, tables
+from ..core.db import datafile, derived, tables
 from ..core.db.database import UNAVAILABLE
 from ..core.db.queries import Db, Queries, Row
 from ..core.env import Env
@@ -60,19 +60,17 @@ async def check_file(env: Env, *, details: bool = True) -> list[Finding]:
 def _check_copy(path: Path) -> Iterator[Finding]:
     with closing(apsw.Connection(str(path))) as db, closing(datafile.blank()) as blank:
         missing = dict(SQL.objects.tuples(blank)).keys() - dict(SQL.objects.tuples(db)).keys()
-        if names := ", ".join(sorted(missing)):
+        if names := ", ".join(sorted(name for name in missing if not _is_of_search(name))):
             yield Finding(False, f"数据库里缺少：{names}", f"The file lacks: {names}")
+        damage = list(filter(_is_of_search, missing))
         try:
-            verdict = "; ".join(SQL.integrity.column(db))
-            gaps, orphans = SQL.index_gaps.value(db), "; ".join(SQL.orphans.column(db))
+            damage += [fault for fault in SQL.integrity.column(db) if fault != "ok"]
+            if not damage:
+                gaps, orphans = SQL.index_gaps.value(db), "; ".join(SQL.orphans.column(db))
         except (apsw.CorruptError, apsw.SQLError) as error:
-            verdict = str(error)
-    if verdict != "ok":
-        yield Finding(
-            False,
-            f"数据库有损坏（{verdict}）。如果只涉及 entry_terms，用 /记忆 体检 重建；否则用 /记忆 备份 恢复",
-            f"Damage ({verdict}). If only in entry_terms, /mem doctor rebuild; else /mem backup restore",
-        )
+            damage.append(str(error))
+    if damage:
+        yield _damaged(damage)
         return
     yield Finding(True, "数据库完整", "The file is sound")
     if gaps:
@@ -84,6 +82,25 @@ def _check_copy(path: Path) -> Iterator[Finding]:
         yield Finding(
             False, f"有些行指向不存在的行（{orphans}）", f"Rows name missing rows ({orphans})"
         )
+
+
+def _damaged(faults: list[str]) -> Finding:
+    if other := "; ".join(fault for fault in faults if not _is_of_search(fault)):
+        return Finding(
+            False,
+            f"数据库有损坏，用 /记忆 备份 恢复（{other}）",
+            f"The file is damaged: /mem backup restore ({other})",
+        )
+    return Finding(
+        False,
+        "搜索用的索引坏了。用 /记忆 体检 重建，聊天记录和记忆不会丢",
+        "The search index is damaged. /mem doctor rebuild mends it, and loses no message or memory",
+    )
+
+
+def _is_of_search(words: str) -> bool:
+    """Whether SQLite's words are about the keyword index, which can be made again."""
+    return derived.TERMS in words or "fts5" in words.lower()
 
 
 async def check_host(env: Env) -> list[Finding]:

@@ -4,7 +4,7 @@ import pytest
 
 from modules.core.language import Words
 from modules.core.ports import Provider
-from modules.storage import deletion
+from modules.storage import deletion, doctor
 from tests.support.filled import OTHER, SECRET, contents, fill
 from tools.fake_chat import ADMIN, FakeChat
 
@@ -49,18 +49,27 @@ async def test_an_emptied_index_is_found_and_rebuilt(chat, harm):
     assert await found(chat) == before and len(before) > 4
 
 
+INDEX_HARMS = [
+    "UPDATE entry_terms_data SET block = zeroblob(length(block)) WHERE id > 10",
+    "UPDATE entry_terms_data SET block = x'ffffffffffffffffff' WHERE id = 10",
+    "DELETE FROM entry_terms_data",
+    "UPDATE entry_terms_config SET v = 99 WHERE k = 'version'",
+    "DROP TABLE entry_terms_idx",
+    "DROP TABLE entry_terms",
+]
+
+
+@pytest.mark.parametrize("harm", INDEX_HARMS)
+async def test_a_damaged_index_is_told_in_plain_words(chat, harm):
+    await chat.app.catch_up()
+    chat.sql(harm)
+    report = doctor.report(chat.env, await doctor.check_file(chat.env))
+    assert "✗ The search index is damaged. /mem doctor rebuild" in report
+    assert "entry_terms" not in report and "restore" not in report
+
+
 @pytest.mark.parametrize("reload", [False, True])
-@pytest.mark.parametrize(
-    "harm",
-    [
-        "UPDATE entry_terms_data SET block = zeroblob(length(block)) WHERE id > 10",
-        "UPDATE entry_terms_data SET block = x'ffffffffffffffffff' WHERE id = 10",
-        "DELETE FROM entry_terms_data",
-        "UPDATE entry_terms_config SET v = 99 WHERE k = 'version'",
-        "DROP TABLE entry_terms_idx",
-        "DROP TABLE entry_terms",
-    ],
-)
+@pytest.mark.parametrize("harm", INDEX_HARMS)
 async def test_a_damaged_index_is_rebuilt_by_itself_while_logging_goes_on(chat, harm, reload):
     await chat.restart(recall={"embedding_provider": "embed"}, digest={"enabled": False})
     await chat.settle()
