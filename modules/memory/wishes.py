@@ -30,9 +30,18 @@ _BEYOND_MANNER = regex.compile(
     r"|\b(?:every(?:one|body)|any(?:one|body)|others|other (?:people|members|users))\b",
     regex.I,
 )
+_CALL_ME = (
+    r"(?:叫|喊|称呼?)我(?!起[床来]|睡觉|去|吃[饭药]|多?喝\w?水|早[点睡]|上[线班课号]|下班|休息|运动|打卡|[学复]习)"
+    r"|\b(?:call(?:ing)?|address) me\b"
+)
+_BANNED_NAME = regex.compile(
+    rf"(?:别|不要|不[许准]|不喜欢|\b(?:don['’]?t|do not|never|stop) )\w{{0,2}}(?:{_CALL_ME})"
+    r"[ \"“「]*(?P<name>\w+?)[了啦]?\b",
+    regex.I,
+)
 # Wishes on one of these matters cannot both stand.
 _MATTERS = {
-    "their name": r"(?:叫|喊|称呼?)我(?!起床)|被(?:叫|喊|称)|\b(?:call|address) me\b|\bbe (?:called|addressed)\b",
+    "their name": rf"{_CALL_ME}|被(?:叫|喊|称)|\bbe (?:called|addressed)\b",
     "the bot's name": r"(?:叫|喊|称呼?)(?:你|机器人|bot)|你就?叫(?!我)|你的名字"
     r"|\bcalls? (?:you|the bot)\b|\byour name\b",
     "emoji": r"表情|emoji",
@@ -76,9 +85,21 @@ def _check(wish: Fact, names: Names) -> None:
 def _overrides(new: str, old: str) -> bool:
     """A wish that covers two matters outlasts a new one on only one of them."""
     new_matters, old_matters = _matters(new), _matters(old)
+    if _names_agree(new, old) or _names_agree(old, new):
+        new_matters.discard("their name")
+        if not new_matters:
+            return False
     if new_matters or old_matters:
         return bool(old_matters) and old_matters <= new_matters
     return similarity(new, old) >= ALIKE
+
+
+def _names_agree(ban: str, other: str) -> bool:
+    """Whether a wish only rules out names that the other does not use: 别叫我宝宝, and 叫我禾禾."""
+    ban, other = simplified(ban), simplified(other)
+    banned = [found["name"] for found in _BANNED_NAME.finditer(ban)]
+    gives_a_name = "their name" in _matters(_BANNED_NAME.sub(" ", ban))
+    return bool(banned) and not gives_a_name and not any(name in other for name in banned)
 
 
 def _matters(text: str) -> set[str]:
