@@ -6,8 +6,9 @@ from ..core.text import media
 from ..core.text.terms import simplified
 from . import reading
 
+_ME = r"我(?![们的妈爸爷奶姐哥弟妹家]|导师|老[师板婆公]|朋友|同[学事]|室友|对象|[男女]朋?友)"
 _WRITE = (
-    r"(?:找我|联系我|私聊我|私信我|问问?我|关心(?:一下)?我"
+    rf"(?:(?:找|联系|私聊|私信|问问?|关心(?:一下)?){_ME}"
     r"|(?:给我|跟我|和我)(?:发|说话|聊|打招呼)|发(?:消息|信息|私信))"
 )
 _WRITE_EN = (
@@ -18,8 +19,8 @@ _DONT = r"(?:别|不要|不用|不必|不许|不准|不需要|不想|不希望|�
 _NAME = r"(?:主动(?:问候|关心|消息|私聊)|回访|问候功能)"
 _STOP = regex.compile(
     rf"{_DONT}(?!忘)[^\W不]{{0,5}}(?:主动\w{{0,3}}(?:{_WRITE}|发|问|找)|{_NAME})"
-    rf"|{_DONT}(?:再|老是?|总是?|先)?来?(?:找我|联系我|私聊我|私信我|打扰我|给我发(?:消息|信息|私信))"
-    rf"(?:了|啦|吧|好吗|行吗)*$"
+    rf"|{_DONT}(?:再|老是?|总是?|先|每天|天天)?来?(?:找我|联系我|私聊我|私信我|打扰我|烦我|来问我"
+    r"|给我发(?:消息|信息|私信)|发(?:消息|信息|私信)给我)(?:[了啦吧啊呀哈哦]|好吗|行吗|好不好|行不行|谢谢|\W)*$"
     rf"|(?:关闭|关掉|取消|停掉)\w{{0,2}}{_NAME}|{_NAME}\w?(?:关|停|取消)|我不找你\w{{0,3}}别"
     rf"|\b(?:stop|quit|don'?t|do not|never|no need to|rather you didn'?t)(?! forget| hesitate| mind)"
     rf"(?: \w+){{0,3}} (?:{_WRITE_EN}|check(?:ing)?[ -]in\b(?! (?:at|to|the)))"
@@ -29,7 +30,8 @@ _STOP = regex.compile(
 _START = regex.compile(
     rf"(?:可以|可不可以|能不能|能|希望你|想让你|想要你|请|记得|要|欢迎|允许你|以后|多|别忘了)\w{{0,5}}主动\w{{0,3}}{_WRITE}"
     rf"|^你?主动\w{{0,3}}{_WRITE}\w{{0,6}}(?:吧|嘛|好不好|好吗)"
-    r"|(?:记得|别忘了|到时候|[考面做]完|完了|结束[了后])\w{0,4}(?:问问?我|来找我|关心(?:一下)?我)(?!什么|啥|的|了)"
+    r"|(?:记得|别忘了|到时候|[考面做]完|完了|结束[了后])\w{0,4}"
+    rf"(?:问问?|来找|关心(?:一下)?){_ME}(?!什么|啥|了)"
     r"|(?:可以|能不能|希望你)先(?:来找我|给我发(?:消息|信息))"
     rf"|(?:开启|打开)\w{{0,2}}{_NAME}"
     rf"|(?:^|\b(?:please|(?:can|could|would|will) you|you (?:can|may|should)"
@@ -39,7 +41,7 @@ _START = regex.compile(
 )
 # Before a request, in its clause: it is someone else's doing, a complaint or a report.
 _NOT_A_REQUEST = regex.compile(
-    r"[他她]|别人|有人|没人|朋友|老板|老师|同事|对象|妈|爸|客户|hr|面试官|公司|为什么|怎么|是不是|[\"“「]"
+    r"[他她]|别人|有人|没人|朋友|老板|老师|同事|对象|妈|爸|客户|hr|面试官|公司|我(?:[要会得]|应该|可以)主动|为什么|怎么|是不是|[\"“「]"
     r"|\b(?:he|she|they|him|her|them|nobody|why|said|told)\b"
 )
 _DENIED = regex.compile(r"(?<![可能好])不|没(?![事空])|\b(?:not|never|don'?t(?! forget))\b")
