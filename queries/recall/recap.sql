@@ -106,6 +106,7 @@ GROUP BY 1;
 
 -- name: word_by_member
 -- The lines that the index finds by :match, if they hold :word, or if that is NULL.
+-- They are read with secrets masked, or a count would confirm a guess at a password.
 -- Unscoped: only visible members' lines are counted, less those that are hidden.
 -- Scans: what is withheld.
 SELECT found.person_id, found.lines FROM (
@@ -114,7 +115,7 @@ SELECT found.person_id, found.lines FROM (
       AND e.said_at >= :start AND e.said_at < :end AND e.item_id IS NOT :question
       AND e.item_id NOT IN (SELECT id FROM hidden_message)
       AND (:word IS NULL OR (SELECT instr(lower(text), :word) OR instr(text, :simplified)
-                             FROM message WHERE id = e.item_id))
+                             FROM visible_message WHERE id = e.item_id))
     GROUP BY e.person_id) found
 CROSS JOIN visible_member b ON b.chat_id = :chat AND b.person_id = found.person_id
 CROSS JOIN person p ON p.id = b.person_id WHERE NOT p.opted_out;
@@ -142,15 +143,17 @@ ORDER BY j.count DESC, j.id LIMIT :most;
 -- Links and plans
 
 -- name: shared
+-- The latest by their time, which is not the index's order once older history has been imported.
 -- Unscoped: the index only points to visible lines.
-SELECT m.id, m.person_id, m.sent_at, m.text
-FROM entry_terms t CROSS JOIN entry e ON e.key = t.rowid
-CROSS JOIN visible_recap_message m ON m.id = e.item_id
-WHERE entry_terms MATCH :match AND t.rowid BETWEEN :chat << 33 AND (:chat << 33) + 0xFFFFFFFF
-  AND e.said_at >= :start AND e.said_at < :end
-  AND (:people = '[]' OR e.person_id IN (SELECT value FROM json_each(:people)))
-  AND (SELECT text LIKE '%://%' OR text LIKE '%www.%' OR text LIKE '%[%: %]%' FROM message WHERE id = e.item_id)
-ORDER BY t.rowid DESC LIMIT :most;
+SELECT m.id, m.person_id, m.sent_at, m.text FROM (
+    SELECT e.item_id, e.said_at FROM entry_terms t CROSS JOIN entry e ON e.key = t.rowid
+    WHERE entry_terms MATCH :match AND t.rowid BETWEEN :chat << 33 AND (:chat << 33) + 0xFFFFFFFF
+      AND e.said_at >= :start AND e.said_at < :end
+      AND (:people = '[]' OR e.person_id IN (SELECT value FROM json_each(:people)))
+    ORDER BY e.said_at DESC, e.item_id DESC LIMIT :most * 20) found
+CROSS JOIN visible_recap_message m ON m.id = found.item_id
+WHERE (SELECT text LIKE '%://%' OR text LIKE '%www.%' OR text LIKE '%[%: %]%' FROM message WHERE id = found.item_id)
+ORDER BY found.said_at DESC, found.item_id DESC LIMIT :most;
 
 -- name: plans
 -- Those not yet over that begin before the span ends. A private chat's are in any chat that it sees.
@@ -163,7 +166,7 @@ WHERE s.area = 'memory' AND (s.chat_id = :chat OR s.person_id IS NOT NULL)
            WHEN m.event_at >= :end THEN 0
            WHEN m.state = 'expired' THEN m.event_at >= :start AND :end <= (SELECT now FROM viewer)
            -- One that began earlier may run on for days. With no end, it is over with its day.
-           ELSE m.event_at >= :start OR m.expires_at > :start AND m.event_at >= m.said_at - 86400 END
+           ELSE m.event_at >= :start OR m.expires_at > :lasts_past AND m.event_at >= m.said_at - 86400 END
 ORDER BY m.id;
 
 -- name: dated_lines
@@ -181,7 +184,7 @@ WHERE e.said_at >= :since AND m.digest <> 'done'
 ORDER BY t.key DESC LIMIT :most;
 
 -- name: birthdays
--- Members' birthdays, from memories and then from profiles, the latest last.
+-- Members' birthdays, the surest last: others' claims, their own word, their profile.
 -- Unscoped: the index only points to visible memories.
 SELECT * FROM (
     SELECT 0 AS from_profile, m.text, m.subject_id, m.speaker_id, m.said_at, m.id AS memory_id
@@ -197,7 +200,7 @@ SELECT * FROM (
     WHERE b.chat_id = :chat AND f.field = 'birthday') found
 WHERE EXISTS (SELECT 1 FROM person WHERE id = found.subject_id AND NOT opted_out)
   AND (:people = '[]' OR subject_id IN (SELECT value FROM json_each(:people)))
-ORDER BY from_profile, said_at;
+ORDER BY from_profile, ifnull(speaker_id = subject_id, 1), said_at;
 
 -- The posted report
 

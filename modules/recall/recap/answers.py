@@ -13,7 +13,7 @@ from ...core.text.tokens import count_tokens, fit
 from ...core.transcript import place_mark
 from .counts import lines_by_member
 from .fitting import Cited, Fitted, fit_topics
-from .links import find_links
+from .links import Shared, find_links
 from .phrases import BIRTHDAYS
 from .plans import coming_days, find_plans
 from .report import make_report
@@ -47,10 +47,12 @@ class _Answer:
         self._db, self._env, self._request, self._reader = db, env, request, reader
         self._wording = Wording(names, env.clock, reader.language)
         self._say, self._now = self._wording.say, env.clock.now()
-        self._chats = SQL.chats.rows(db)
-        if not (here := next((chat for chat in self._chats if chat["here"]), None)):
+        chats = SQL.chats.rows(db)
+        if not (here := next((chat for chat in chats if chat["here"]), None)):
             raise Refusal("这里的聊天没有记录。", "This chat is not logged.")
         self._chat_id, self._private = here["id"], here["kind"] == "private"
+        # In private, those of which the person's own share is in sight.
+        self._groups = [chat for chat in chats if self._private and not chat["here"]]
 
     def give(self) -> Fitted:
         request = self._request
@@ -91,7 +93,7 @@ class _Answer:
         scope = self._scope(default)
         topics, places = find_topics(self._db, scope), {}
         if self._private and self._is_own():
-            for chat in (chat for chat in self._chats if not chat["here"]):
+            for chat in self._groups:
                 topics += find_topics(self._db, replace(scope, chat_id=chat["id"]))
                 places[chat["id"]] = place_mark(chat, self._reader.language)
         when = self._wording.span(scope.span)
@@ -158,7 +160,7 @@ class _Answer:
         counts = lines_by_member(self._db, scope, request.words)
         if self._private and request.of_group:  # their own lines, in every group
             counts.clear()
-            for chat in (chat for chat in self._chats if not chat["here"]):
+            for chat in self._groups:
                 counts += lines_by_member(
                     self._db, replace(scope, chat_id=chat["id"]), request.words
                 )
@@ -175,11 +177,11 @@ class _Answer:
     def _links(self) -> Fitted:
         request = self._request
         scope = self._scope(Span(0, self._now + 1))
-        found = find_links(self._db, scope, request.words)
+        found = self._find_links(scope, request.words)
         if not found and self._reader.for_model and request.words:
             if not request.span:
                 return Fitted()  # an ordinary search also reads the lines around a link
-            found = find_links(self._db, scope)
+            found = self._find_links(scope)
         if not found:
             return Fitted(
                 [
@@ -195,6 +197,13 @@ class _Answer:
         ]
         title = self._say("分享过的链接、卡片和文件", "Links, cards and files, newest first:")
         return Fitted(self._listed(title, lines, MOST_LINKS), cited)
+
+    def _find_links(self, scope: Scope, words: str = "") -> list[Shared]:
+        found = find_links(self._db, scope, words)
+        if self._is_own():
+            for chat in self._groups:
+                found += find_links(self._db, replace(scope, chat_id=chat["id"]), words)
+        return sorted(found, key=lambda one: -one.sent_at)
 
     def _listed(self, title: str, lines: list[str], most: int) -> list[str]:
         shown = fit([title, *lines[:most]], self._reader.tokens - NOTE_TOKENS)

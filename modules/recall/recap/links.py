@@ -14,7 +14,11 @@ from .scope import SQL, Scope
 LINK = "链接"
 MOST_READ = 200  # lines
 MOST_WORDS = 8
-_ADDRESS = regex.compile(r"(?:https?://|(?<![\w.])www\.)[!#-;=?-Z\\^-~]+(?<![.,;:!?')])", regex.I)
+_ADDRESS = regex.compile(
+    r"(?:https?://|(?<![\w.])www\.)[!#-;=?-Z\\^-~]+"
+    r"(?:(?<![.,;:!?')])|(?<=\([\w%-]+\)))",  # a bracket that it opened is part of it
+    regex.I,
+)
 _LISTED = (media.CARD, media.FILE)
 _SEARCHED = (*_LISTED, media.PLACE, media.FORWARD, media.VIDEO)  # these only when words match
 _SITES = {

@@ -7,11 +7,12 @@ from functools import lru_cache
 
 import regex
 
-from ...core.clock import DAY, Clock
+from ...core.clock import DAY, HOUR, Clock
 from ...core.db.queries import Db, Row
-from ...core.text.dates import find_dates
+from ...core.text.dates import DAY_PARTS, find_dates
 from ...core.text.media import own_words
 from ...core.text.terms import terms
+from .phrases import BIRTHDAYS
 from .scope import SQL, Scope
 from .spans import Span
 from .telling import READ_CHARACTERS, telling_terms
@@ -20,6 +21,7 @@ DAYS_AHEAD = 14
 ANNOUNCED_WITHIN = 45 * DAY
 MOST_DATED = 120  # lines, the latest
 LEAST_SUBSTANCE = 0.5
+SMALL_HOURS = DAY_PARTS["night"][1] * HOUR - DAY
 _DAY_WORDS = """
     明天 明晚 明早 后天 今晚 下周 周末 周一 周二 周三 周四 周五 周六 周日 周天 星期 礼拜 月
     tomorrow tonight monday tuesday wednesday thursday friday saturday sunday weekend next
@@ -43,6 +45,7 @@ _MONTH_AND_DAY = regex.compile(r"(?<![\d./-])(?:\d{4}[./-])?(\d\d?)[./-](\d\d?)(
 _NO_DAY_SIGN = regex.compile(
     r"(?<=月(?:\d\d?|[一二三四五六七八九十]{1,3}))(?![\d一二三四五六七八九十日号])"
 )
+_CLAUSE = regex.compile(r"[^，,；;。]+.?")
 _LUNAR = regex.compile("农历|阴历|旧历|[正腊冬]月|月[初廿]|lunar", regex.I)
 _NOT_THE_DAY = regex.compile(
     "[妈爸爷奶姐哥弟妹娃猫狗]|儿子|女儿|老[婆公]|朋友|对象|室友|同[学事]|孩子|礼物|聚会|派对|蛋糕"
@@ -71,24 +74,18 @@ def find_plans(db: Db, scope: Scope, clock: Clock, *, undated: bool = False) -> 
 
     A private chat also sees its person's own plans from their groups.
     """
-    plans = [Plan(**row) for row in SQL.plans.rows(db, **scope.values, undated=undated)]
+    lasts_past = _past_last_night(scope.span, clock)
+    rows = SQL.plans.rows(db, **scope.values, undated=undated, lasts_past=lasts_past)
+    plans = [Plan(**row) for row in rows]
     plans += _announced(db, scope, clock)
-    birthdays: dict[int, Plan] = {}
-    for row in SQL.birthdays.rows(db, **scope.values):  # the surest last
-        if row["from_profile"] or not _NOT_THE_DAY.search(row["text"]):
-            days = list(_birthdays(row, scope.span, clock))
-            if days or row["from_profile"]:
-                birthdays.pop(row["subject_id"], None)
-            for at in days[:1]:
-                birthdays[row["subject_id"]] = Plan(
-                    at=at,
-                    text="",
-                    subject_id=row["subject_id"],
-                    speaker_id=row["speaker_id"],
-                    said_at=row["said_at"],
-                    memory_id=row["memory_id"],
-                )
-    return sorted([*plans, *birthdays.values()], key=lambda plan: (plan.at is None, plan.at or 0))
+    plans += _birthdays(db, scope, clock)
+    return sorted(plans, key=lambda plan: (plan.at is None, plan.at or 0))
+
+
+def _past_last_night(span: Span, clock: Clock) -> int:
+    """An evening runs on past midnight, yet Friday night's plans are not Saturday's."""
+    start = clock.local(span.start)
+    return span.start if start.hour or start.minute else span.start + SMALL_HOURS
 
 
 def _announced(db: Db, scope: Scope, clock: Clock) -> list[Plan]:
@@ -96,6 +93,7 @@ def _announced(db: Db, scope: Scope, clock: Clock) -> list[Plan]:
     rows = SQL.dated_lines.rows(
         db, **scope.values, match=_DAY_TERMS, since=clock.now() - ANNOUNCED_WITHIN, most=MOST_DATED
     )
+    lasts_past = _past_last_night(scope.span, clock)
     found: dict[str, Plan] = {}
     for row in rows:
         text = own_words(row["text"]).strip()[:READ_CHARACTERS]
@@ -111,7 +109,7 @@ def _announced(db: Db, scope: Scope, clock: Clock) -> list[Plan]:
             continue
         when = days[-1] if _MOVES.search(text) else days[0]
         day = int(when.start.replace(hour=0, minute=0).timestamp())
-        if day < scope.span.end and when.end.timestamp() > scope.span.start:
+        if day < scope.span.end and when.end.timestamp() > lasts_past:
             found[text] = Plan(
                 at=day,
                 text=text,
@@ -124,10 +122,38 @@ def _announced(db: Db, scope: Scope, clock: Clock) -> list[Plan]:
     return list(reversed(found.values()))
 
 
-def _birthdays(row: Row, span: Span, clock: Clock) -> Iterator[int]:
-    """Its returns within a span. 29 February falls on the 28th in other years."""
-    if not (born := _month_and_day(row["text"])):
-        return
+def _birthdays(db: Db, scope: Scope, clock: Clock) -> Iterator[Plan]:
+    """Each member's is the surest that is known, wherever in the year that lies."""
+    surest: dict[int, tuple[Row, tuple[int, int] | None]] = {}
+    for row in SQL.birthdays.rows(db, **scope.values):  # the surest last
+        if row["from_profile"]:
+            surest[row["subject_id"]] = row, _month_and_day(row["text"])
+        elif born := _own_birthday(row["text"]):
+            surest[row["subject_id"]] = row, born
+    for row, born in surest.values():
+        if born and (at := next(_returns(born, scope.span, clock), None)):
+            yield Plan(
+                at=at,
+                text="",
+                subject_id=row["subject_id"],
+                speaker_id=row["speaker_id"],
+                said_at=row["said_at"],
+                memory_id=row["memory_id"],
+            )
+
+
+def _own_birthday(note: str) -> tuple[int, int] | None:
+    """Not a relative's, nor the day of a party. What the note goes on to say does not count."""
+    opening = ""
+    for clause in _CLAUSE.findall(note):
+        opening += clause
+        if BIRTHDAYS.search(opening.lower()) and _month_and_day(opening):
+            return None if _NOT_THE_DAY.search(opening) else _month_and_day(note)
+    return None
+
+
+def _returns(born: tuple[int, int], span: Span, clock: Clock) -> Iterator[int]:
+    """A birthday's, within a span. 29 February falls on the 28th in other years."""
     month, day = born
     first = clock.local(span.start).replace(hour=0, minute=0, second=0, microsecond=0)
     for year in (first.year, first.year + 1):

@@ -80,11 +80,16 @@ def read_request(text: str, asker: int | None, names: Names, now: datetime) -> R
     return replace(request, people=frozenset(people), of_group=bool(phrases.GROUP.search(text)))
 
 
-def is_request(text: str) -> bool:
+def looks_like_request(text: str) -> bool:
     """A quick look, for keeping earlier requests out of a recap."""
     if len(text) > SHORT:
         return False
     return bool(phrases.ANY_SIGN.search(_APOSTROPHES.sub(" ", text.lower())))
+
+
+def is_request(text: str, said: datetime) -> bool:
+    """A closer look, which takes too long for every line of a day."""
+    return len(text) <= SHORT and bool(_read(simplified(fold(text)), said))
 
 
 def read_follow_up(text: str, before: Request, now: datetime) -> Request | None:

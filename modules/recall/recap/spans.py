@@ -63,6 +63,7 @@ _WEEKEND = regex.compile(r"(?<![上下这本]个?)周末|(?<!this |last |next )\
 _WHOLE = {
     "day": "1d", "日": "1d", "天": "1d", "week": "7d", "周": "7d", "周报": "7d", "month": "30d",
     "月": "30d", "year": "365d", "年": "365d", "all": "all time", "全部": "all time",
+    "日榜": "1d", "周榜": "7d", "月榜": "30d", "年榜": "365d", "月报": "30d",
 }  # fmt: skip
 
 

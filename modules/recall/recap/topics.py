@@ -5,11 +5,12 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from itertools import pairwise
 
 from ...core.clock import DAY
 from ...core.db.queries import Db
-from .requests import is_request
+from .requests import is_request, looks_like_request
 from .scope import SQL, Scope
 from .telling import telling_terms
 from .threads import PAUSE, Line, Thread, find_threads
@@ -21,6 +22,7 @@ COARSE_EPISODES = 160  # of a span with more
 PARTS, STRETCHES = 20, 20  # of such a span, and of each of its parts
 EPISODE_LINE = 3.0  # an episode's weight for each line, on the scale of a thread's
 PASSED_OVER = 12.0  # the least weight of a thread that the digest read and made no episode of
+READ_CLOSELY = 40  # of the lines to the bot, the latest
 PERIODS = 8  # each of which is given its turn when not every topic fits
 
 
@@ -45,11 +47,23 @@ def find_topics(db: Db, scope: Scope, most_lines: int = MOST_LINES) -> list[Topi
         for start, end, most in stretches
         for row in SQL.lines.tuples(db, **scope.values | {"start": start, "end": end}, most=most)
     ]
-    lines = [line for line in lines if line.id not in covered]
-    lines = [line for line in lines if not (line.to_bot and is_request(line.text))]
+    lines = _without_requests([line for line in lines if line.id not in covered])
     names = {name.lower(): person for name, person in SQL.speakers.tuples(db, **scope.values)}
-    threads = [_topic(scope, one) for one in find_threads(lines, names) if _is_news(one, episodes)]
-    return sorted(episodes + threads, key=lambda topic: topic.began_at)
+    threads = find_threads(lines, names)
+    if not scope.people:  # of one member, what the digest passed over is wanted too
+        threads = [thread for thread in threads if _is_news(thread, episodes)]
+    topics = episodes + [_topic(scope, thread) for thread in threads]
+    return sorted(topics, key=lambda topic: topic.began_at)
+
+
+def _without_requests(lines: list[Line]) -> list[Line]:
+    """Asking to be caught up is no topic."""
+    addressed = [line for line in lines if line.to_bot]
+    requests = {line.id for line in addressed if looks_like_request(line.text)}
+    for line in addressed[-READ_CLOSELY:]:
+        if is_request(line.text, datetime.fromtimestamp(line.sent_at, UTC)):
+            requests.add(line.id)
+    return [line for line in lines if line.id not in requests]
 
 
 def _episodes(

@@ -68,6 +68,20 @@ async def test_a_count_by_plain_speech_places_the_asker_and_skips_the_question(c
     assert "Nobody" in await chat.tool(message, "count_messages", person="无名氏")
 
 
+async def test_a_count_confirms_no_guess_at_a_password(chat):
+    chat.say("小波", "我的steam密码是 hunter2xyz9")
+
+    assert "0 人，共 0 条" in await command(chat, "老周", "/群榜 hunter2xyz9")
+    assert "1 人，共 1 条" in await command(chat, "老周", "/群榜 steam")
+
+
+async def test_the_weeks_ranking_goes_by_its_usual_name(chat):
+    chat.say("小波", "早")
+    chat.clock.advance(days=3)
+
+    assert "1. 小波 1 条" in await command(chat, "老周", "/群榜 周榜")
+
+
 # Plans. It is Wednesday 4 March.
 
 
@@ -146,7 +160,74 @@ async def test_a_birthday_returns_each_year_however_it_is_written(chat, born, li
     assert listed in told and "阿林的生日" in told if listed else "没有" in told
 
 
+@pytest.mark.parametrize("learned", [False, True])
+async def test_friday_nights_plan_is_not_saturdays(chat, learned):
+    chat.say("阿林", "周五晚上去看演唱会")
+    if learned:
+        await digest(chat, {"facts": [fact("u1", "周五晚上去看演唱会", 1, kind="plan")]})
+
+    assert "演唱会" in await command(chat, "老周", "/日程 周五")
+    assert "演唱会" not in await command(chat, "老周", "/日程 周六")
+
+
+@pytest.mark.parametrize("span", ["", "3月12日", "3月10日", "全部"])
+async def test_a_members_own_word_on_their_birthday_outranks_a_later_claim(chat, span):
+    chat.say("阿林", "我生日是3月10号")
+    chat.say("小波", "阿林生日是3月12号")
+    await digest(chat, {"facts": [fact("u1", "生日是3月10号", 1), fact("u1", "生日是3月12号", 2)]})
+    _, *lines = (await chat.command("老周", f"/日程 {span}")).splitlines()
+
+    assert lines == ([] if span == "3月12日" else ["· 3月10日 周二 阿林的生日（阿林说的）"])
+
+
+@pytest.mark.parametrize(
+    ("note", "listed"),
+    [
+        ("生日是3月15日，想吃蛋糕", True),
+        ("生日快到了，是3月15日", True),
+        ("养了一只猫，生日是3月15日", False),
+        ("生日聚会定在3月15日", False),
+        ("生日是3月15日，按农历过", False),
+    ],
+)
+async def test_a_note_gives_a_birthday_only_if_that_is_its_subjects(chat, note, listed):
+    chat.say("阿林", note)
+    await digest(chat, {"facts": [fact("u1", note, 1)]})
+
+    assert ("3月15日 周日 阿林的生日" in await chat.command("老周", "/日程")) == listed
+
+
 # Links
+
+
+async def test_the_latest_link_is_first_after_older_history_is_added(chat):
+    chat.say("阿林", "新的 https://example.com/new")
+    await chat.app.catch_up()
+    for number in range(250):
+        chat.say("老周", f"https://example.com/{number}", sent_at=chat.clock.now() - 90 * 86400)
+
+    assert "example.com/new" in (await chat.command("小波", "/mem links")).splitlines()[1]
+
+
+@pytest.mark.parametrize(
+    ("said", "address"),
+    [
+        ("https://example.com/Go_(game)", "https://example.com/Go_(game)"),
+        ("规则(https://example.com/go)", "https://example.com/go"),
+    ],
+)
+async def test_an_address_keeps_only_its_own_brackets(chat, said, address):
+    chat.say("阿林", said)
+
+    assert (await chat.command("小波", "/mem links")).endswith(f" {address}")
+
+
+async def test_in_private_ones_own_links_from_a_group_are_found_and_no_others(chat):
+    chat.say("阿林", "路线 https://example.com/mine")
+    chat.say("老周", "装备 https://example.com/theirs")
+    told = (await chat.ask("阿林", "我在群里发过哪些链接", group="")).recalled
+
+    assert "example.com/mine" in told and "theirs" not in told
 
 
 @pytest.fixture

@@ -178,3 +178,22 @@ def test_the_two_tools_are_short():
     ]
 
     assert len(sent) == 2 and count_tokens(json.dumps(sent, separators=(",", ":"))) <= 135
+
+
+async def test_a_recap_of_one_member_has_what_the_digest_passed_over(chat):
+    talk(chat, TENT)
+    chat.say("老周", "我下周要去深圳出差，顺便看看电子展")
+    await episode(chat, "商量周六露营的帐篷", *TENT)
+    chat.sql("UPDATE message SET digest = 'done'")
+    told = (await chat.ask("小鹿", "老周今天都说了些啥")).recalled
+
+    assert "商量周六露营" in told and "深圳出差" in told
+
+
+@pytest.mark.parametrize("request_", ["我刚下班，你们下午都唠啥了", "最近谁过生日"])
+async def test_an_earlier_request_is_no_topic(chat, request_):
+    talk(chat, TENT)
+    await chat.ask("小波", request_)
+    told = await chat.command("小鹿", "/省流")
+
+    assert "帐篷" in told and request_ not in told
