@@ -4,16 +4,18 @@ import regex
 
 from ..admin.life import correcting, forgetting, noting, restoring
 from ..admin.life.asker import Asker
+from ..admin.life.meaning import Said
 from ..core import chats
 from ..core.db.queries import Db, Row
 from ..core.names import Names
 from ..core.text.quoting import storable
-from ..core.transcript import memory_line
+from ..core.transcript import memory_line, message_line
 from ..memory import facts
 from .command import Call, Commands
 
 COMMANDS = Commands()
 USUAL_ROWS, MOST_ROWS = 10, 50
+OFFERED_TOKENS = 60
 _REQUEST = regex.compile(r"#?[fF]([0-9]{1,15})")
 _MENTION = regex.compile(r"@[^\s()]+(?:\(\w+\))?")
 
@@ -96,14 +98,14 @@ async def forget(call: Call) -> str:
             caller.reach, forgetting.forget_memories, env, numbers, Asker.of(caller)
         )
     else:
-        done = await env.db.write(
-            caller.reach,
-            forgetting.forget_words,
-            env,
-            caller,
-            " ".join(words),
-            confirmed="--yes" in call.words,
-        )
+        try:
+            done = await forgetting.forget_words(
+                call.parts, caller.reach, caller, " ".join(words), confirmed="--yes" in call.words
+            )
+        except forgetting.NoMatch as refusal:
+            near = refusal.near
+            offered = await env.db.read(caller.reach, lambda db: _offered(call, db, near))
+            return "\n".join([call.say(*refusal.words), *offered])
     return "\n".join(_forgotten(call, done) if done.request else [_to_confirm(call, done)])
 
 
@@ -131,6 +133,17 @@ def listed(call: Call, db: Db, rows: list[Row]) -> list[str]:
         f"#{r['id']} {clock.day(r['said_at'])} {memory_line(r, names, clock, call.language)}"
         for r in rows
     ]
+
+
+def _offered(call: Call, db: Db, near: list[Said]) -> list[str]:
+    lines = [call.say("也许是这些：", "Perhaps one of these:")] if near else []
+    for said in near:
+        if said.is_memory:
+            lines += listed(call, db, [said.row])
+        else:
+            line = message_line(said.row, Names(db), OFFERED_TOKENS, call.language)
+            lines.append(f"{call.env.clock.day(said.row['sent_at'])} {line}")
+    return lines
 
 
 def _restorable(call: Call, db: Db, asker: Asker) -> list[str]:
@@ -181,6 +194,8 @@ def _forgotten(call: Call, done: forgetting.Forgotten) -> list[str]:
                 "and will be written again from the other messages.",
             )
         )
+    if near := " ".join(f"#{number}" for number in done.near):
+        lines.append(call.say(f"{near} 也许有关，没有动。", f"Perhaps related, and left alone: {near}."))
     return [
         *lines,
         *_spared(call, done.spared),

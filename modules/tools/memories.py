@@ -4,6 +4,7 @@ import regex
 
 from ..admin.life import correcting, forgetting, noting
 from ..admin.life.asker import Asker
+from ..admin.life.meaning import memory_ids_of
 from ..admin.parts import Parts
 from ..core.chats import Caller
 from ..core.language import Refusal
@@ -14,6 +15,10 @@ from .tool import BOOLEAN, INTEGER, NUMBER, STRING, STRINGS, Tool
 
 NAME_CHARACTERS = 64
 LARGEST_ID = 2**53
+LOOK_FURTHER = (
+    "Look for what they mean, with search_memory if need be, and call again with its #id or its "
+    "very words. If you find nothing, tell them so."
+)
 _CHANGE = regex.compile(
     r"搬[到去来家]|换[了成]|改[到期]|跳槽|[辞离]职|分手|不再|推迟|延期|提前到"
     r"|\b(?:moved|switched|no longer|any ?more|postponed|rescheduled|quit|broke up)\b",
@@ -77,11 +82,15 @@ async def forget_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
             caller.viewer, forgetting.forget_memories, env, numbers, Asker.of(caller)
         )
     else:
-        done = await env.db.write(caller.viewer, forgetting.forget_words, env, caller, query)
+        try:
+            done = await forgetting.forget_words(parts, caller.viewer, caller, query)
+        except forgetting.NoMatch as refusal:
+            near = _near(memory_ids_of(refusal.near))
+            return f"Nothing matches, so nothing was forgotten. {LOOK_FURTHER}{near}"
     if done.lines == 1 and not done.memories:  # the request itself
         return (
             f"Only this message is forgotten (/mem restore f{done.request} undoes it). Nothing "
-            "earlier matches. If they meant something earlier, use the words that they used then."
+            f"earlier matches, and all that is earlier stays. {LOOK_FURTHER}{_near(done.near)}"
         )
     ids = "".join(f" #{number}" for number in done.memories)
     answer = (
@@ -91,7 +100,12 @@ async def forget_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
     )
     if done.spared:
         answer += f" Other members' messages on it stay ({done.spared}); an admin can remove those."
-    return answer
+    return answer + _near(done.near)
+
+
+def _near(memories: list[int]) -> str:
+    ids = " ".join(f"#{number}" for number in memories)
+    return f" Not forgotten, and perhaps unrelated: {ids}." if ids else ""
 
 
 TOOLS = [
@@ -117,7 +131,7 @@ TOOLS = [
     ),
     Tool(
         "forget_memory",
-        "Forget when asked. No query: their last message.",
+        "Forget #ids or their words. Empty: last message.",
         properties={"query": STRING},
         required=(),
         run=forget_memory,

@@ -41,6 +41,17 @@ SELECT m.* FROM json_each(:ids) i CROSS JOIN visible_message m ON m.id = i.value
 -- name: visible_memories
 SELECT m.* FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value;
 
+-- name: lines_by
+-- Unscoped: `entry` gives only the key of a visible line's vector.
+SELECT m.*, (SELECT key FROM entry WHERE item = 'message' AND item_id = m.id) AS key
+FROM visible_message m WHERE m.person_id = :person ORDER BY m.sent_at DESC LIMIT :limit;
+
+-- name: memories_about
+-- Unscoped: as `lines_by`.
+SELECT m.*, (SELECT key FROM entry WHERE item = 'memory' AND item_id = m.id) AS key
+FROM visible_memory m WHERE m.subject_id = :person AND m.kind NOT IN ('summary', 'pattern', 'own')
+ORDER BY m.said_at DESC LIMIT :limit;
+
 -- name: latest_lines
 -- Withheld: asking twice must not take the line before. Newest first.
 SELECT * FROM stored_message

@@ -15,10 +15,12 @@ from ...core.text.terms import simplified
 from ...memory.matter import LEAST_WEIGHT, Matter, says_something
 from ...people import profiles
 from ...recall.entries import person_mark
+from ...recall.vectors import Embedded
+from . import whose
 from .asker import Asker
+from .meaning import LEAST_SHARE, Meant, Reader, Said, Wanted
 from .spread import SQL, indexed
 
-LEAST_SHARE = 0.6  # of the words asked for, that a match must have
 MOST_MATCHES = 200  # a word that has more is no particular matter
 LOOK_BACK = 6  # lines, for the last that says something
 ONE_BREATH = 2 * MINUTE
@@ -26,7 +28,8 @@ ONE_BREATH = 2 * MINUTE
 _ASKING = regex.compile(
     r"忘[掉记了]|删[掉除了]|清除|撤回|[别不]要?记[住得录]?|当我没说|算了|帮[我忙]|麻烦|请你?|关于|有关|相关"
     r"|[那这][件个些条句段]?(?:事[情儿]?|话|消息)|[那这][条句]|的(?:事[情儿]?|话|消息|记忆|记录|信息|内容)"
-    r"|用户|刚[才刚]?|上一?[句条]|[说发讲]过?的(?:事[情儿]?|话|消息|内容|东西)?"
+    r"|用户|刚[才刚]?|上一?[句条]"
+    r"|(?<=^|[\s我你他她刚才前天次里晚午所])[说发讲]过?的(?:事[情儿]?|话|消息|内容|东西)?"  # not 写小说的事
     r"|\b(?:forget|delete|erase|never mind|user|stuff|info(?:rmation)?|(?:last|previous) (?:message|line))\b",
     regex.I,
 )
@@ -39,12 +42,7 @@ _EVERYTHING = regex.compile(
 )
 _OWN = regex.compile(r"(?<![帮给替])我(?!们)|\b(?:I|my|mine|about me)\b", regex.I)
 _MY = regex.compile(r"^(?:我的?|my )", regex.I)
-_FIELD_WORDS = {
-    "location": ("住址", "地址", "住哪", "位置", "城市", "address", "city"),
-    "occupation": ("工作", "job", "profession"),
-    "interests": ("爱好", "hobbies"),
-    "allergies": ("过敏史", "过敏原", "allergy"),
-}
+_OF = regex.compile(r"^(?:的|['’]s )")
 _GOES_ON = regex.compile(
     r"\s*(?:而且|并且|已经|因为|所以|然后|不过|就是|[他她它]|(?:and|because|since|but|so|s?he|it)\b)",
     regex.I,
@@ -56,32 +54,98 @@ class Found:
     lines: list[Row] = field(default_factory=list)
     memories: list[Row] = field(default_factory=list)
     words: Matter | None = None  # None: all that the lines say
+    clauses: list[str] = field(default_factory=list)  # that tell it in other words
+    near: list[Said] = field(default_factory=list)  # not surely meant
+
+    def __bool__(self) -> bool:
+        return bool(self.lines or self.memories)
+
+    def including(self, meant: Meant) -> "Found":
+        return replace(
+            self,
+            lines=self.lines + [said.row for said in meant.taken if not said.is_memory],
+            memories=self.memories + [said.row for said in meant.taken if said.is_memory],
+            clauses=self.clauses + meant.clauses,
+            near=meant.near,
+        )
 
 
-def find(db: Db, caller: Caller, words: str) -> Found:
+def matter_of(words: str) -> str:
+    """A request, less its words about the forgetting."""
+    return _ASKING.sub(" ", simplified(words)).strip()
+
+
+def find(db: Db, caller: Caller, words: str, embedded: Embedded | None = None) -> Found:
     """The best matches of `words`. Without any, the line that is quoted, or was said last."""
-    rest = _ASKING.sub(" ", simplified(words))
-    if _EVERYTHING.fullmatch(rest.strip()):
+    rest = matter_of(words)
+    if _EVERYTHING.fullmatch(rest):
         raise Refusal(
             "要删掉自己的全部记录，请用 /记忆 清除。",
             "Nothing was forgotten. To erase everything, the person sends /mem erase.",
         )
     if says_something(rest):
-        found = _with_named_field(db, caller, rest, _best_matches(db, caller, words, rest))
-        if found.lines or found.memories or not _SAID_JUST_NOW.search(simplified(words)):
+        found = _matches(db, caller, words, embedded)
+        if found or not _SAID_JUST_NOW.search(simplified(words)):
             return found
     elif words.strip() and not _JUST_NOW.search(simplified(words)):
         return Found()
     return Found(lines=_quoted(db, caller) or _said_last(db, caller))
 
 
-def _with_named_field(db: Db, caller: Caller, rest: str, found: Found) -> Found:
+def _matches(db: Db, caller: Caller, words: str, embedded: Embedded | None) -> Found:
+    """By its words and by what it names. Failing both, by cues, topics and vectors."""
+    rest = matter_of(words)
+    asker = Asker.of(caller)
+    if _OWN.search(f"{words}\n{caller.message.text}"):  # an admin may speak as a member
+        asker = replace(asker, is_admin=False)
+    found = _best_matches(db, asker, rest)
+    person, request = _person_asked_about(db, caller, rest)
+    wanted = Wanted.of(request)
+    reader = Reader(db, asker, person, wanted)
+    if wanted.aspects and not wanted.rest and _OWN.search(words):
+        found = _without_others(found, reader, person)
+    found = found.including(reader.by_aspect())
+    if person == caller.person_id:
+        found = _with_named_field(db, caller, request, wanted, found)
+    if found or _SAID_JUST_NOW.search(simplified(words)):
+        return found.including(reader.beside_a_match(embedded))
+    return found.including(reader.by_signs(embedded))
+
+
+def _person_asked_about(db: Db, caller: Caller, rest: str) -> tuple[int | None, str]:
+    """The member whose name a request opens with, or else the caller; and the rest of it."""
+    for person, written in Names(db).called_in(rest).items():
+        for name in written:
+            if rest.removeprefix("@").startswith(name):
+                return person, _OF.sub("", rest.partition(name)[2])
+    return caller.person_id, rest
+
+
+def _without_others(found: Found, reader: Reader, person: int | None) -> Found:
+    """忘掉我的工资 leaves 我姐工资真高."""
+
+    def is_meant(row: Row, about: int | None) -> bool:
+        text = str(row["text"])
+        if about != person or not found.words or row.get("kind") == "summary":
+            return True
+        return any(map(found.words.is_touched_by, reader.clauses(text)))
+
+    return replace(
+        found,
+        lines=[row for row in found.lines if is_meant(row, row["person_id"])],
+        memories=[row for row in found.memories if is_meant(row, row["subject_id"])],
+    )
+
+
+def _with_named_field(db: Db, caller: Caller, rest: str, wanted: Wanted, found: Found) -> Found:
     """忘掉我的职业 means what their profile has there, though no line has that word."""
     asked = _MY.sub("", rest.strip()).lower()
+    is_bare = wanted.owner == whose.SELF and len(wanted.aspects) == 1 and not wanted.rest
+    named = wanted.aspects[0].field if is_bare else None
     lines: list[int] = []
     memories: list[int] = []
     for name, rows in profiles.current(db, None, caller.person_id).items():
-        if asked in (*profiles.label(caller.person_id, name), *_FIELD_WORDS.get(name, ())):
+        if name == named or asked in profiles.label(caller.person_id, name):
             memories += [row["memory_id"] for row in rows]
             loose = [row["id"] for row in rows if not row["memory_id"]]
             lines += [line for row in loose for line in SQL.profile_sources.column(db, id=row)]
@@ -125,9 +189,8 @@ def _said_last(db: Db, caller: Caller) -> list[Row]:
     return found or latest[:1]
 
 
-def _best_matches(db: Db, caller: Caller, words: str, rest: str) -> Found:
-    asker, names = Asker.of(caller), Names(db)
-    anyones = asker.is_admin and not _OWN.search(f"{words}\n{caller.message.text}")
+def _best_matches(db: Db, asker: Asker, rest: str) -> Found:
+    names, anyones = Names(db), asker.is_admin
     called = names.called_in(rest)
     matter = Matter.of(rest, names=[name for written in called.values() for name in written])
     if not matter:  # the name is the matter
@@ -139,6 +202,8 @@ def _best_matches(db: Db, caller: Caller, words: str, rest: str) -> Found:
         if not set(called) <= {*people, *names.named_in(text)}:
             return 0
         share = matter.share_in(text)
+        if share < 1 and matter.weight <= LEAST_WEIGHT:  # 生活 is not most of 生活费
+            return 0
         if 0 < share < LEAST_SHARE:  # the request may say more than the line did
             said = Matter.of(str(row["text"]))
             return LEAST_SHARE if said.weight >= LEAST_WEIGHT and said.is_stated_by(rest) else 0

@@ -1,6 +1,6 @@
 """Forgetting on request: one operation, for the tool, the command and the page."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import regex
 
@@ -9,9 +9,13 @@ from ...core.chats import Caller
 from ...core.db.queries import Db, Row
 from ...core.env import Env
 from ...core.language import Refusal
-from ...memory.matter import Matter, clauses
+from ...core.visibility import Viewer
+from ...memory.matter import Matter, clauses, says_something
+from ...recall.vectors import Embedded
+from ..parts import Parts
 from . import finding
 from .asker import NOT_YOURS, PAGE, Asker, stored
+from .meaning import MOST_OFFERED, Said, memory_ids_of
 from .spread import DRAWN_FROM_LINES, SQL, Spread, Statement
 
 MOST_UNCONFIRMED = 20  # members' lines that a command takes without asking again
@@ -30,6 +34,16 @@ class Forgotten:
     episodes: int  # that lose a line, and are made again
     spared: int  # source lines that stay, being other members'
     chats: int
+    near: list[int] = field(default_factory=list)  # memories that stay, and may have been meant
+
+
+class NoMatch(Refusal):
+    def __init__(self, near: list[Said]) -> None:
+        super().__init__(
+            "没找到对得上的话或记忆，什么都没动。请用当时说的词，或记忆的编号。",
+            "Nothing matches, so nothing was forgotten. Use the very words, or a memory's #id.",
+        )
+        self.near = near
 
 
 def memory_ids(words: list[str], *, marked: bool) -> list[int]:
@@ -66,23 +80,34 @@ def forget_line(db: Db, env: Env, message_id: int) -> Forgotten:
     return _carry_out(db, env, spread)
 
 
-def forget_words(
-    db: Db, env: Env, caller: Caller, words: str, *, confirmed: bool = True
+async def forget_words(
+    parts: Parts, viewer: Viewer, caller: Caller, words: str, *, confirmed: bool = True
 ) -> Forgotten:
     """What `words` best match or, without any, what the caller said just before."""
-    found, spread = finding.find(db, caller, words), Spread(db, env, Asker.of(caller))
+    env, matter = parts.env, finding.matter_of(words)
+
+    def forget(db: Db, embedded: Embedded | None) -> Forgotten:
+        found = finding.find(db, caller, words, embedded)
+        return _forget_found(db, env, caller, found, confirmed=confirmed)
+
+    embedded = await parts.recall.vectors.embed_query(matter) if says_something(matter) else None
+    return await env.db.write(viewer, forget, embedded)
+
+
+def _forget_found(
+    db: Db, env: Env, caller: Caller, found: finding.Found, *, confirmed: bool
+) -> Forgotten:
+    spread = Spread(db, env, Asker.of(caller))
     in_request = caller.message_id and found.words and found.words.is_stated_by(caller.message.text)
-    if not (found.lines or found.memories or in_request):
-        raise Refusal(
-            "没找到对得上的话或记忆，什么都没动。请用当时说的词，或记忆的编号。",
-            "Nothing matches, so nothing was forgotten. Use the very words, or a memory's #id.",
-        )
+    if not (found or in_request):
+        raise NoMatch(found.near)
     spread.take_lines(line["id"] for line in found.lines)
     for memory in found.memories:
         if memory["kind"] not in DRAWN_FROM_LINES:
             spread.take_memory(memory)
     statements = []
-    matters = [found.words, *(Matter.of(str(row["text"])) for row in found.memories)]
+    told = [*found.clauses, *(str(row["text"]) for row in found.memories)]
+    matters = [found.words, *map(Matter.of, told)]
     for line in sorted(spread.lines.values(), key=lambda one: -one["sent_at"]):
         statements += _take_lessons(db, spread, line, [one for one in matters if one])
     if caller.message_id:
@@ -98,7 +123,8 @@ def forget_words(
     preview = _count(spread)
     if not confirmed and (preview.lines > MOST_UNCONFIRMED or _is_wide(spread)):
         return preview
-    return _carry_out(db, env, spread)
+    near = [number for number in memory_ids_of(found.near) if number not in spread.memories]
+    return replace(_carry_out(db, env, spread), near=near[:MOST_OFFERED])
 
 
 def _check(db: Db, memory: Row, asker: Asker) -> None:

@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from modules.memory.matter import without_anchors
 from tools.bench.recall.embeddings import Embeddings
 from tools.fake_chat import FakeChat
 
@@ -95,7 +96,7 @@ async def measure(
 
 
 def _is_offered(life: Life, key: str, answer: str) -> bool:
-    return life.lines[key] in answer or life.facts[key]["text"][:6] in answer
+    return life.lines[key] in answer or life.facts[key]["text"] in without_anchors(answer)
 
 
 def main() -> None:
