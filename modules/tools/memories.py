@@ -124,14 +124,14 @@ TOOLS = [
     ),
     Tool(
         "correct_memory",
-        "Replace a wrong memory, by #id. changed: it was true.",
+        "Replace a wrong memory. changed: it was true.",
         properties={"memory_id": INTEGER, "correction": STRING, "changed": BOOLEAN},
         required=("memory_id", "correction"),
         run=correct_memory,
     ),
     Tool(
         "forget_memory",
-        "Forget #ids or their words. Empty: last message.",
+        "Forget when asked, by #id or words. No query: last message.",
         properties={"query": STRING},
         required=(),
         run=forget_memory,
