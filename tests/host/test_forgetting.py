@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tools.stand_in_model import CallTool
 
 
@@ -51,3 +53,19 @@ def test_a_note_is_added_and_corrected_by_command(host, group):
 
     sent = next_request(host, 2, "阿哲的车位是多少", group)
     assert "C305" in sent and "B217" not in sent
+
+
+@pytest.mark.parametrize("said", [None, "不是武汉，是苏州", "你记错了，是苏州"])
+def test_a_correction_takes_the_old_version_out_of_the_hosts_history(host, said):
+    user = host.new_id()
+    host.ask(user, "周末想去学陶艺", None)
+    host.model.script(CallTool("save_memory", {"content": "住在武汉"}), "记下了")
+    host.ask(user, "记一下，我住在武汉", None)
+    number = re.search(r"#(\d+)", host.model.last_reply_request.body["messages"][-1]["content"])[1]
+    if said:
+        call = CallTool("correct_memory", {"memory_id": int(number), "correction": "住在苏州"})
+        host.model.script(call, "抱歉，原来不是武汉呀")
+    host.ask(user, said or f"/记忆 修改 {number} 住在苏州", None)
+
+    sent = next_request(host, user, "我住在哪")
+    assert "陶艺" in sent and "苏州" in sent and "武汉" not in sent

@@ -86,7 +86,8 @@ async def test_lines_that_only_share_the_word_stay(chat):
 async def test_a_change_only_ends_the_old_version(chat, said, more):
     number = await lives_in_wuhan(chat)
     await by_tool(chat, number, "住在苏州", said=said, **more)
-    assert withheld(chat) == [] and profile(chat) == ["苏州"]
+    await chat.settle()
+    assert withheld(chat) == chat.host.removed_turns == [] and profile(chat) == ["苏州"]
     assert "已过时" in await chat.command("阿林", "/mem search 武汉")
 
 
@@ -191,3 +192,14 @@ async def test_a_member_may_still_change_what_an_admin_mended_of_theirs(chat):
 )
 def test_a_value_is_followed_into_the_correction(value, old, new, followed):
     assert rewording.follow(value, old, new) == followed
+
+
+@pytest.mark.parametrize("correct", [by_tool, by_command, by_page, by_profile])
+async def test_the_old_version_leaves_the_hosts_history(chat, correct):
+    await chat.ask("阿林", "周末想去学陶艺", "好呀")
+    await digest(chat, {})
+    await correct(chat, await lives_in_wuhan(chat), "住在苏州")
+    await chat.settle()
+    ((*where, texts),) = chat.host.removed_turns
+    assert where == ["qq", "group", "g1"] and "我住在武汉" in texts
+    assert all("武汉" in text for text in texts)

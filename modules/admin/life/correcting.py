@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from ...core import turns
 from ...core.chats import Logged
 from ...core.db.queries import Db, Row
 from ...core.env import Env
@@ -52,12 +53,13 @@ def correct(db: Db, env: Env, asker: Asker, memory_id: int, correction: Correcti
     env.db.look(db, home)
     require_served(db, old["chat_id"])
     spread = Spread(db, env, asker)
+    spread.memories[memory_id] = old
     if not only_ends and old["kind"] not in GISTS:
         _find_error(db, spread, old, correction)
     request = None if only_ends else spread.withhold("wrong")
 
     env.db.look(db, home)
-    versions = list((spread.memories | {memory_id: old}).values())  # any that say the same
+    versions = list(spread.memories.values())  # with any that say the same
     values = [(row, one) for one in versions for row in SQL.values.rows(db, memory=one["id"])]
     links = [(link, one) for one in versions for link in _links(db, one["id"])]
     for one in versions if request else []:
@@ -116,6 +118,7 @@ def follow(db: Db, logged: Logged) -> None:
     for row in SQL.corrected_by_question.rows(db, answer=logged.id):
         if _error(str(row["old"]), str(row["new"])).is_touched_by(logged.text):
             SQL.withhold.run(db, request=row["withholding_id"], lines=[logged.id])
+            turns.remove(db, logged.chat_id, [logged.text], logged.sent_at)
 
 
 def _check(old: Row, asker: Asker, correction: Correction) -> None:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 
 import regex
 
-from ...core import turns
 from ...core.chats import Caller
 from ...core.db.queries import Db, Row
 from ...core.env import Env
@@ -188,23 +187,4 @@ def _carry_out(db: Db, env: Env, spread: Spread) -> Forgotten:
     SQL.archive.run(
         db, request=request, memories=counts.memories, by_admin=spread.asker.is_admin, now=now
     )
-    _leave_the_hosts_history(db, spread, now)
     return replace(counts, request=request)
-
-
-def _leave_the_hosts_history(db: Db, spread: Spread, now: int) -> None:
-    """A tool may have quoted a line or a memory wherever it could be seen."""
-    rows = [*spread.lines.values(), *spread.memories.values()]
-    # An answer leaves with its question. Its own words, like 好的, would take other turns along.
-    wanted = [
-        row for row in rows if row.get("person_id") or row.get("reply_to") not in spread.lines
-    ]
-    private = {line["chat_id"] for line in spread.lines.values() if line["is_private"]}
-    for chat_id in spread.audience | {row["chat_id"] for row in rows}:
-        texts = [
-            str(row["text"])
-            for row in wanted
-            if row["chat_id"] == chat_id or row["chat_id"] not in private
-        ]
-        if texts:
-            turns.remove(db, chat_id, texts, now)

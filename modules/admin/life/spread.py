@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from ...core import relearning
+from ...core import relearning, turns
 from ...core.chats import cite
 from ...core.clock import DAY
 from ...core.db.queries import Db, Queries, Row
@@ -110,7 +110,25 @@ class Spread:
         SQL.withhold.run(db, request=request, lines=list(self.lines))
         for chat_id in {line["chat_id"] for line in self.lines.values()}:
             relearning.request(db, chat_id, clock)
+        self._leave_the_hosts_history()
         return request
+
+    def _leave_the_hosts_history(self) -> None:
+        """A tool may have quoted a line or a memory wherever it could be seen."""
+        rows = [*self.lines.values(), *self.memories.values()]
+        # An answer leaves with its question. Its own words, like 好的, would take other turns along.
+        wanted = [
+            row for row in rows if row.get("person_id") or row.get("reply_to") not in self.lines
+        ]
+        private = {line["chat_id"] for line in self.lines.values() if line["is_private"]}
+        for chat_id in self.audience | {row["chat_id"] for row in rows}:
+            texts = [
+                str(row["text"])
+                for row in wanted
+                if row["chat_id"] == chat_id or row["chat_id"] not in private
+            ]
+            if texts:
+                turns.remove(self._db, chat_id, texts, self._env.clock.now())
 
     def _take_restatements(self, statement: Statement, matter: Matter, names: Names) -> None:
         """Members' lines and memories that say all of it, and of the same person."""
