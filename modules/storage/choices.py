@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from ..core.db.queries import Db, Queries, Row
+from ..core.tombstones import fingerprint
 from . import deletion, marks
 from .marks import Mark
 
 SQL = Queries("storage/choices")
+WITHHOLDING = Queries("memory/withholding")
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,18 @@ def read(db: Db) -> Choices:
 
 
 def edition(db: Db) -> tuple[object, ...]:
-    """It changes with any opt-out or forgetting."""
+    """It changes with any opt-out or forgetting, and when one is undone."""
     return tuple(SQL.edition.tuples(db)[0])
 
 
 def apply_withholdings(db: Db, choices: Choices) -> None:
     """Opt-outs and forgetting. It writes nothing to a copy that has them, and needs no index."""
     SQL.set_person.each(db, choices.people)
+    # Undone requests go first: one that still holds may have been made in the same second.
+    gone = {row["fingerprint"] for row in choices.tombstones}
+    for request in SQL.requests.rows(db):
+        if _tombstone_of(request) in gone:
+            undo(db, request)
     ids = marks.find(db, "message", [mark for mark, _ in choices.lines])
     for mark, row in choices.lines:
         if mark in ids:
@@ -58,6 +65,23 @@ def apply(db: Db, choices: Choices) -> None:
         for chat in SQL.add_retraction.column(db, **retraction):
             if message := SQL.retracted.value(db, **retraction, chat_id=chat):
                 deletion.delete_row(db, "message", message)
+
+
+def undo(db: Db, request: Row) -> tuple[list[int], list[int]]:
+    """Bring back a request's memories and lines, and return their ids.
+
+    It leaves a tombstone. A copy may hold requests that this file never knew, and those must stand.
+    """
+    memories = WITHHOLDING.restore_memories.column(db, request=request["id"])
+    WITHHOLDING.restore_patterns.run(db, request=request["id"])
+    lines = WITHHOLDING.restore_lines.column(db, request=request["id"])
+    WITHHOLDING.drop.run(db, request=request["id"])
+    SQL.add_tombstone.run(db, fingerprint=_tombstone_of(request), erased_at=request["asked_at"])
+    return memories, lines
+
+
+def _tombstone_of(request: Row) -> str:
+    return fingerprint("request", str(request["asked_at"]), str(request["by_admin"]))
 
 
 def _request(db: Db, row: Row) -> int | None:

@@ -5,7 +5,12 @@
 -- Scans: people, withheld lines and memories, every few minutes.
 SELECT (SELECT total(id * (opted_out + 2 * shares_profile + 4 * check_ins)) FROM person),
        (SELECT total(message_id + withholding_id) FROM withheld),
-       (SELECT total(id) FROM memory WHERE wrong OR archived_as = 'forgotten');
+       (SELECT total(id) FROM memory WHERE wrong OR archived_as = 'forgotten'),
+       (SELECT seq FROM sqlite_sequence WHERE name = 'withholding');
+
+-- name: requests
+-- Scans: requests.
+SELECT id, asked_at, by_admin FROM withholding WHERE reason = 'forgotten';
 
 -- name: people
 -- Scans: people.
@@ -58,7 +63,8 @@ INSERT OR IGNORE INTO withheld (message_id, withholding_id) VALUES (:id, :withho
 -- Unscoped: writes only.
 UPDATE memory SET wrong = 1, ended_at = ifnull(ended_at, :ended_at) WHERE id = :id AND :wrong AND NOT wrong;
 UPDATE memory SET archived_at = :forgotten_at, archived_as = 'forgotten', by_admin = :by_admin, withholding_id = :withholding
-WHERE id = :id AND :forgotten_at IS NOT NULL AND (archived_at IS NULL OR archived_as IS NOT 'forgotten');
+WHERE id = :id AND :forgotten_at IS NOT NULL
+  AND (archived_at IS NULL OR archived_as IS NOT 'forgotten' OR withholding_id IS NOT :withholding);
 
 -- name: add_tombstone
 INSERT INTO tombstone (fingerprint, erased_at) VALUES (:fingerprint, :erased_at)

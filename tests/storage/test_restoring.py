@@ -396,3 +396,47 @@ async def test_restoring_the_snapshot_from_before_an_import_undoes_it_for_good(c
     await chat.restart()
     await chat.settle(minutes=10)
     assert texts(chat) == {"a live quokka"}
+
+
+@pytest.mark.parametrize("way", ["at once", "from elsewhere", "lost", "by hand"])
+@pytest.mark.parametrize("taken_while_forgotten", [False, True])
+async def test_what_was_forgotten_and_brought_back_stays_back(chat, way, taken_while_forgotten):
+    for animal in ("numbat", "bilby"):
+        chat.say("lin", f"I once met a {animal}")
+        await chat.command("lin", f"/mem add I once met a {animal}")
+    if not taken_while_forgotten:
+        snapshot = await back_up(chat)
+    for animal in ("numbat", "bilby"):  # in one second, so that a copy cannot tell them apart
+        await chat.command("lin", f"/mem forget {animal}")
+    if taken_while_forgotten:
+        snapshot = await back_up(chat)
+    await chat.settle(minutes=10)
+    original = snapshot.path.read_bytes()
+
+    await chat.command("lin", "/mem restore f1")
+    if way in ("lost", "by hand"):
+        await chat.settle(minutes=10)
+        await chat.app.stop()
+        if way == "lost":
+            lose(chat)
+        else:
+            shutil.copyfile(snapshot.path, chat.path)
+        await chat.__aenter__()
+    else:
+        if way == "from elsewhere":
+            snapshot.path.write_bytes(original)
+        await chat.command(ADMIN, f"/mem backup restore {snapshot.id} --yes")
+
+    found = await chat.command("lin", "/mem search once met")
+    assert "lin: I once met a numbat" in found and "bilby" not in found
+    assert "numbat" in await chat.command("lin", "/mem list")
+
+
+async def test_a_file_that_never_knew_of_a_request_does_not_undo_it(chat):
+    chat.say("lin", "I once met a numbat")
+    await chat.command("lin", "/mem forget numbat")
+    await back_up(chat)
+    chat.sql("DELETE FROM withheld; DELETE FROM withholding")
+    await chat.settle(minutes=10)
+    await chat.command(ADMIN, "/mem backup restore 1 --yes")
+    assert "met a" not in await chat.command("lin", "/mem search numbat")

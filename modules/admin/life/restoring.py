@@ -7,6 +7,7 @@ from ...core.db.queries import Db, Row
 from ...core.env import Env
 from ...core.language import Refusal
 from ...memory import facts
+from ...storage import choices
 from .asker import NOT_YOURS, PAGE, Asker, stored
 from .spread import SQL
 
@@ -50,10 +51,7 @@ def restore_request(db: Db, env: Env, request: int, asker: Asker = PAGE) -> Rest
         )
     for chat_id in SQL.chats.column(db, request=request):
         relearning.request(db, chat_id, env.clock)
-    memories = SQL.restore_memories.column(db, request=request)
-    SQL.restore_patterns.run(db, request=request)
-    lines = SQL.restore_lines.column(db, request=request)
-    SQL.drop.run(db, request=request)
+    memories, lines = choices.undo(db, row)
     return Restored(sorted(memories), len(lines))
 
 
