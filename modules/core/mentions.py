@@ -10,6 +10,8 @@ from .text.terms import terms
 
 # A group may speak of 老周 before he first speaks himself.
 BEFORE_ARRIVAL = 7 * DAY
+# For a name to stick. Else a member could claim any number of words by renaming through them.
+LONG_ENOUGH = DAY
 
 
 def record(db: Db, item: str, item_id: int, people: Iterable[int]) -> None:
@@ -19,7 +21,7 @@ def record(db: Db, item: str, item_id: int, people: Iterable[int]) -> None:
 
 
 def record_names(db: Db, item: str, item_id: int, row: Row, members: Roll) -> None:
-    """Those whom the row's text calls by a name that was theirs when it was said."""
+    """Those whom the row's text calls by a name that was theirs, or last theirs, at the time."""
     text = f"{row['text']} {row['keywords']}"
     for form, at in members.forms_in(text):
         pointed_at = text[:at].endswith("@")
@@ -39,7 +41,17 @@ def _bearers_at(bearers: list[Bearer], form: str, at: int) -> list[Bearer]:
     first = min(bearers, key=lambda one: one.since)
     if first.since - BEFORE_ARRIVAL <= at < first.since and not first.taken_later:
         return [first] if nicknames.is_unmistakable(form) else []
-    return [one for one in bearers if one.since <= at < one.until]
+    return [one for one in bearers if one.since <= at < one.until] or _last_bearer(bearers, at)
+
+
+def _last_bearer(bearers: list[Bearer], at: int) -> list[Bearer]:
+    """People go on calling someone by a name that they have given up."""
+    former = [
+        one
+        for one in bearers
+        if one.until <= at and (not one.taken_later or one.until - one.since >= LONG_ENOUGH)
+    ]
+    return [max(former, key=lambda one: one.until)] if former else []
 
 
 def _was_a_word(db: Db, chat_id: int, form: str, bearer: Bearer) -> bool:

@@ -281,3 +281,29 @@ async def test_a_digest_in_flight_over_others_lines_cannot_bring_him_back(chat):
     await settling
     await chat.settle(days=1)
     assert memories(chat) == set()
+
+
+@pytest.mark.parametrize("taken_by_another", [False, True])
+async def test_a_name_that_he_gave_up_is_his_until_another_takes_it(chat, taken_by_another):
+    for name in ("周扒皮", "山顶的风"):
+        chat.clock.advance(days=2)
+        chat.say("zhou", "改名了", name=name)
+    if taken_by_another:
+        chat.say("new", "我也姓周", name="老周")
+    chat.clock.advance(days=30)
+    await chat.ask("lin", "周六谁带队", f"老周带队，电话{PHONE}", name="阿林")
+    note(chat, "和老周是大学同学", subject_id=2, speaker_id=2)
+    note(chat, "借给周扒皮一顶帐篷", subject_id=2, speaker_id=2)
+    await chat.command("zhou", "/mem erase --yes")
+    await chat.settle()
+    assert memories(chat) == ({"和老周是大学同学"} if taken_by_another else set())
+    assert bool(holding(chat, PHONE)) == taken_by_another
+
+
+async def test_renaming_through_words_claims_none_of_their_later_uses(chat):
+    for name in ("灯塔计划", "小波"):
+        chat.say("bo", "改名了", name=name)
+    chat.clock.advance(days=2)
+    note(chat, "灯塔计划下周上线")
+    await chat.command("bo", "/mem erase --yes")
+    assert memories(chat) == {"灯塔计划下周上线"}
