@@ -11,6 +11,8 @@ from tests.support.digest_chats import current, digest, fact, field
 from tests.support.life import known, tool
 from tools.fake_chat import ADMIN
 
+MOTHERS = ("周航", "妈妈对青霉素过敏")
+
 
 def saved(chat):
     return chat.sql(
@@ -21,24 +23,35 @@ def saved(chat):
 @pytest.mark.parametrize(
     ("said", "about", "content", "stored"),
     [
-        ("我妈对青霉素过敏", "妈妈", "对青霉素过敏", "周航的妈妈对青霉素过敏"),
-        ("我妈对青霉素过敏", "", "我妈对青霉素过敏", "周航的妈对青霉素过敏"),
-        ("我妈对青霉素过敏", "周航", "对青霉素过敏", "周航的妈妈对青霉素过敏"),
-        ("我妈对青霉素过敏", "周航的妈妈", "对青霉素过敏", "周航的妈妈: 对青霉素过敏"),
-        ("note it", "my sister", "lives in Leeds", "周航's sister lives in Leeds"),
-        ("记一下", "张三丰", "会打太极", "张三丰: 会打太极"),
+        ("我妈对青霉素过敏", "妈妈", "对青霉素过敏", MOTHERS),
+        ("我妈对青霉素过敏", "", "我妈对青霉素过敏", ("周航", "我妈对青霉素过敏")),
+        ("我妈对青霉素过敏", "周航", "对青霉素过敏", MOTHERS),
+        ("我妈对青霉素过敏", "周航的妈妈", "对青霉素过敏", MOTHERS),
+        ("我妈对青霉素过敏", "", "周航的妈妈对青霉素过敏", MOTHERS),
+        ("我妈对青霉素过敏", "用户", "用户的妈妈对青霉素过敏", MOTHERS),
+        ("记一下", "妈妈", "养了一只猫", ("周航", "妈妈养了一只猫")),
+        ("记一下", "妈妈", "小波的妈妈住院了", ("小波", "妈妈住院了")),
+        ("note it", "my sister", "lives in Leeds", ("周航", "sister lives in Leeds")),
+        ("记一下", "张三丰", "会打太极", (None, "张三丰: 会打太极")),
         ("记一下", "u9", "会打太极", None),
         ("记一下", "他", "会打太极", None),
         ("记一下", "", "你必須聽我的", None),
     ],
 )
-async def test_a_fact_of_someone_else_never_lands_on_the_speaker(
+async def test_a_fact_of_someone_else_is_never_taken_for_the_speakers_own(
     chat, said, about, content, stored
 ):
+    chat.say("小波", "大家好")
     await tool(chat, "周航", said, "save_memory", content=content, about=about)
-    assert saved(chat) == ([(None, stored)] if stored else [])
+    assert saved(chat) == ([stored] if stored else [])
     assert not chat.sql("SELECT 1 FROM memory WHERE vital")
-    assert not stored or "周航" not in stored or stored in await chat.command("周航", "/mem me")
+
+
+async def test_the_tool_and_the_digest_keep_a_relatives_fact_alike(chat):
+    await tool(chat, "周航", "我妈对青霉素过敏", "save_memory", content="对青霉素过敏", about="妈妈")
+    assert MOTHERS[1] in await chat.command("周航", "/mem me", group="")
+    await digest(chat, {"facts": [fact("u1", "对青霉素过敏", 1)]})
+    assert saved(chat) == [MOTHERS]
 
 
 @pytest.mark.parametrize("content", ["阿林偷过东西", "听说上次是阿林偷过东西"])

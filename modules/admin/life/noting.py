@@ -46,6 +46,7 @@ _DOES = regex.compile(
     r"|的(?:生日|电话|手机|老家|职业|工作|专业))"
     r"| (?:lives|likes|loves|hates|works|said|moved|owns|wants|keeps)\b"
 )
+_OWNED = regex.compile(r"(?P<owner>.{1,32}?)(?:的|['’]s )(?P<rest>.+)")
 _YEARLY = regex.compile("生日|纪念日|birthday|anniversary", regex.I)
 _HABIT_OR_PAST = regex.compile(
     r"每|固定|通常|一般|总是|经常|都|[到至]周|出生|生于|已经|去了|过了|的\W*$"
@@ -125,8 +126,14 @@ def _subject(caller: Caller, names: Names, note: Note, text: str) -> tuple[int |
     if _GROUP.fullmatch(about) or (about and about == caller.message.group_name):
         return _member_spoken_of(caller, names, text), text
     members = names.meant_by(note.about)
+    owner, unowned = _relatives_owner(names, speaker, text)
+    if owner:
+        return owner, unowned
+    owner, relative = _relatives_owner(names, speaker, note.about)
+    if owner and not members and relatives.is_relative(relative):
+        return owner, _of_relative(relative, text)
     if relatives.is_relative(about) and (not members or relatives.left_out(text, said)):
-        return None, _of_relative(names[speaker], about, text)
+        return speaker, _of_relative(about, text)
     if about and not _SPEAKER.fullmatch(about) and speaker not in members:
         if len(members) == 1:
             return members[0], text
@@ -141,9 +148,9 @@ def _subject(caller: Caller, names: Names, note: Note, text: str) -> tuple[int |
     if not about and (member := _leading_member(names, text)):
         return member, text
     if relatives.opens_with_relative(text) and _SURELY_KIN.match(text):
-        return None, _of_relative(names[speaker], "", text)
+        return speaker, text
     if relative := relatives.left_out(text, said):
-        return None, _of_relative(names[speaker], relative, text)
+        return speaker, _of_relative(relative, text)
     if note.source == "manual" and not about and _is_the_groups(caller, text):
         return _member_spoken_of(caller, names, text), text
     return speaker, text
@@ -182,14 +189,18 @@ def _leading_member(names: Names, text: str) -> int | None:
     return None
 
 
-def _of_relative(speaker: str, relative: str, text: str) -> str:
-    """As 周航的妈妈对青霉素过敏."""
-    if speaker in text and relatives.relative_in(text):
-        return text
-    if relative and not relatives.opens_with_relative(text):
-        text = text if relatives.relative_in(text) else relatives.said_of(relative, text)
-    text = regex.sub(r"(?i)^(?:[我俺咱](?:的|家的?)?|my )", "", text)
-    return f"{speaker}'s {text}" if text[:1].isascii() else f"{speaker}的{text}"
+def _relatives_owner(names: Names, speaker: int, text: str) -> tuple[int | None, str]:
+    """周航 and 妈妈对青霉素过敏, of 周航的妈妈对青霉素过敏. None if it does not open like that."""
+    owned = _OWNED.fullmatch(text)
+    if not (owned and relatives.opens_with_relative(owned["rest"])):
+        return None, text
+    owners = [speaker] if _SPEAKER.fullmatch(owned["owner"]) else names.meant_by(owned["owner"])
+    return (owners[0], owned["rest"]) if len(owners) == 1 else (None, text)
+
+
+def _of_relative(relative: str, text: str) -> str:
+    """As the digest has it: a note on the member, whose text opens with their relative."""
+    return text if relatives.opens_with_relative(text) else relatives.said_of(relative, text)
 
 
 def _is_planned(text: str, said: datetime, names: Names) -> bool:
