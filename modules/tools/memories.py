@@ -131,7 +131,7 @@ TOOLS = [
     ),
     Tool(
         "forget_memory",
-        "Forget when asked, by #id or words. No query: last message.",
+        "Forget when asked: #ids or words. No query: last message.",
         properties={"query": STRING},
         required=(),
         run=forget_memory,

@@ -247,7 +247,7 @@ async def test_a_digest_in_flight_learns_nothing_from_it(chat):
             return {}
         asked.set()
         await answered.wait()
-        return {"facts": [fact("u1", "在吃舍曲林", 1)], "summary": "阿林在吃舍曲林。"}
+        return {"facts": [fact("u1", "在吃舍曲林", 1)], "episodes": [{"text": "阿林在吃舍曲林。"}]}
 
     chat.host.model = model
     chat.say("阿林", "我在吃舍曲林")

@@ -51,11 +51,11 @@ async def test_retracting_a_repeat_leaves_what_was_first_said(chat, again):
 async def test_a_seconder_cannot_take_an_announcement_or_its_summary_away(chat, by_clearing):
     chat.say("lin", f"The {MEETUP}")
     second = chat.say("bo", "ok Harbor Cafe")
-    await digest(chat, {"facts": [fact(None, MEETUP, 1, 2)], "summary": "bo agreed to lin's plan."})
+    await digest(chat, {"facts": [fact(None, MEETUP, 1, 2)], "episodes": [{"text": "bo agreed to lin's plan."}]})
     await (chat.command("bo", "/iris_mem l2 clear --yes") if by_clearing else retract(chat, second))
     assert current(chat) == [MEETUP]
     (prompt,) = await night(
-        chat, {"summary": "lin set a meetup.", "facts": [fact(None, "dues", 1)]}
+        chat, {"episodes": [{"text": "lin set a meetup."}], "facts": [fact(None, "dues", 1)]}
     )
     assert "ok Harbor" not in prompt
     assert current(chat) == [MEETUP, "lin set a meetup."]
@@ -79,7 +79,7 @@ async def test_many_retractions_are_mended_together_that_night(chat):
         lines.append(chat.say("bo", f"lol {number}"))
         for more in range(15):
             chat.say("lin", f"chapter {number} page {more}")
-        await digest(chat, {"summary": f"lin read chapter {number}."})
+        await digest(chat, {"episodes": [{"text": f"lin read chapter {number}."}]})
     for line in lines:
         await retract(chat, line)
     assert [len(await night(chat, {})) for _ in range(3)] == [4, 0, 0]
@@ -159,14 +159,14 @@ async def test_the_dream_does_not_date_a_summary_that_crosses_midnight(chat):
     chat.say("lin", "dentist tomorrow")
     chat.clock.set("2026-03-04 00:05")
     chat.say("bo", "good luck")
-    await digest(chat, {"summary": "lin has the dentist tomorrow."})
+    await digest(chat, {"episodes": [{"text": "lin has the dentist tomorrow."}]})
     await chat.command("admin", "/mem dream")
     assert current(chat) == ["lin has the dentist tomorrow."]
 
 
 async def test_a_members_name_is_not_a_date(chat):
     chat.say("志明", "我天天加班")
-    await digest(chat, {"summary": "志明天天加班。"})
+    await digest(chat, {"episodes": [{"text": "志明天天加班。"}]})
     assert current(chat) == ["志明天天加班。"]
 
 

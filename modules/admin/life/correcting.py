@@ -118,7 +118,7 @@ def follow(db: Db, logged: Logged) -> None:
     for row in SQL.corrected_by_question.rows(db, answer=logged.id):
         if _error(str(row["old"]), str(row["new"])).is_touched_by(logged.text):
             SQL.withhold.run(db, request=row["withholding_id"], lines=[logged.id])
-            turns.remove(db, logged.chat_id, [logged.text], logged.sent_at)
+            turns.remove(db, logged.chat_id, [logged.text], logged.message.sent_at)
 
 
 def _check(old: Row, asker: Asker, correction: Correction) -> None:
