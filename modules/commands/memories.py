@@ -17,6 +17,7 @@ COMMANDS = Commands()
 USUAL_ROWS, MOST_ROWS = 10, 50
 OFFERED_TOKENS = 60
 _REQUEST = regex.compile(r"#?[fF]([0-9]{1,15})")
+_LONG_NUMBER = regex.compile(r"[0-9]{4,}")
 _MENTION = regex.compile(r"@[^\s()]+(?:\(\w+\))?")
 
 
@@ -93,7 +94,8 @@ async def forget(call: Call) -> str:
     words = [word for word in call.words if word != "--yes"]
     if not words and not caller.message.reply_to:
         raise call.misuse()
-    if numbers := forgetting.memory_ids(words, marked=False):
+    numbers = forgetting.memory_ids(words, marked=False)
+    if numbers and not await env.db.read(caller.reach, _is_a_number_said, words):
         done = await env.db.write(
             caller.reach, forgetting.forget_memories, env, numbers, Asker.of(caller)
         )
@@ -133,6 +135,12 @@ def listed(call: Call, db: Db, rows: list[Row]) -> list[str]:
         f"#{r['id']} {clock.day(r['said_at'])} {memory_line(r, names, clock, call.language)}"
         for r in rows
     ]
+
+
+def _is_a_number_said(db: Db, words: list[str]) -> bool:
+    """As 8000, where no memory has that id. A shorter one is taken for a slip of the finger."""
+    number = " ".join(words)
+    return bool(_LONG_NUMBER.fullmatch(number)) and not facts.SQL.stored.row(db, id=int(number))
 
 
 def _offered(call: Call, db: Db, near: list[Said]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import regex
 
-from ..admin.life import correcting, forgetting, noting
+from ..admin.life import correcting, finding, forgetting, noting
 from ..admin.life.asker import Asker
 from ..admin.life.meaning import memory_ids_of
 from ..admin.parts import Parts
@@ -15,10 +15,12 @@ from .tool import BOOLEAN, INTEGER, NUMBER, STRING, STRINGS, Tool
 
 NAME_CHARACTERS = 64
 LARGEST_ID = 2**53
+NO_QUERY = ("", "null", "none")
 LOOK_FURTHER = (
     "Look for what they mean, with search_memory if need be, and call again with its #id or its "
     "very words. If you find nothing, tell them so."
 )
+_ID_SEPARATOR = regex.compile(r"[\s,，、]+")
 _CHANGE = regex.compile(
     r"搬[到去来家]|换[了成]|改[到期]|跳槽|[辞离]职|分手|不再|推迟|延期|提前到"
     r"|\b(?:moved|switched|no longer|any ?more|postponed|rescheduled|quit|broke up)\b",
@@ -76,8 +78,11 @@ def _has_changed(flag: object, said: str) -> bool:
 
 async def forget_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
     env = parts.env
-    query = " ".join(str(part) for part in as_list(arguments.get("query")))
-    if numbers := forgetting.memory_ids(query.split(), marked=True):
+    asked = [str(part) for part in as_list(arguments.get("query"))]
+    query = "、".join(part for part in asked if part.strip().lower() not in NO_QUERY)
+    if not (query or caller.message.reply_to):
+        query = finding.object_of(caller.message.text)
+    if numbers := forgetting.memory_ids(_ID_SEPARATOR.split(query.strip()), marked=True):
         done = await env.db.write(
             caller.viewer, forgetting.forget_memories, env, numbers, Asker.of(caller)
         )

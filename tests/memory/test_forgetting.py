@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.digest_chats import current, digest, fact, field, go_quiet
 from tests.support.life import known, lives_in_wuhan, profile, tool, withheld
+from tools.bench.forgetting.__main__ import measure
 from tools.fake_chat import ADMIN
 
 PRIVATE = {"group": ""}
@@ -294,3 +295,106 @@ async def test_a_pattern_goes_and_returns_with_its_premises(chat):
         assert "爱运动" not in current(chat)
     await chat.command("阿林", "/mem restore 2")
     assert "爱运动" in current(chat)
+
+
+async def test_a_matter_is_found_by_a_name_that_nobody_used_for_it(chat):
+    await chat.ask("阿林", "我一个月挣八千，养了只橘猫", "八千够花了")
+    for line in ("在攒首付", "我姐一个月挣两万", "我姐工资真高", "花八千买了台电脑"):
+        chat.say("阿林", line)
+    chat.say("小波", "我一个月挣九千")
+    facts = [fact("u1", text, 1) for text in ("月薪八千", "养了一只橘猫")]
+    saving = fact("u1", "在攒首付", 3, cues="工资 省钱 房子", topics="money home")
+    await digest(chat, {"facts": [*facts, saving]})
+    await tool(chat, "阿林", "忘掉我的工资", "forget_memory", query="我的工资")
+
+    assert withheld(chat) == ["我一个月挣八千，养了只橘猫", "八千够花了", "忘掉我的工资"]
+    assert current(chat) == ["养了一只橘猫", "在攒首付"]
+
+
+TOLD = [
+    "我一个月挣八千",
+    "我住在武汉",
+    "我有哮喘",
+    "我妈有糖尿病",
+    "我在吃舍曲林",
+    "我欠了网贷",
+    "电脑中病毒了",
+    "如果我得了癌症怎么办",
+    "晚上吃火锅",
+]
+
+
+@pytest.mark.parametrize(
+    ("said", "query", "taken"),
+    [
+        ("忘了吧", "用户的工资信息", [0]),
+        ("忘了吧", "阿林的收入", [0]),
+        ("忘了吧", "user's salary", [0]),
+        ("忘了吧", "我的病", [2]),
+        ("忘了吧", "我母亲的病", [3]),
+        ("忘了吧", "我爸的病", []),
+        ("忘了吧", "我的工资和住址", [0, 1]),
+        ("忘了吧", ["舍曲林", "网贷"], [4, 5]),
+        ("忘了吧", "null", [8]),
+        ("忘了吧", "这事", [8]),
+        ("忘掉我的工资", "", [0]),
+        ("把舍曲林的事忘了", "", [4]),
+        ("把我说的都忘了", "", []),
+        ("忘掉我前面说的", "", [8]),
+        ("忘记吧太丢人了", "", [8]),
+    ],
+)
+async def test_the_tool_takes_what_is_meant_however_the_model_words_it(chat, said, query, taken):
+    for line in TOLD:
+        chat.say("阿林", line)
+    await tool(chat, "阿林", said, "forget_memory", query=query)
+    assert [line for line in withheld(chat) if line != said] == [TOLD[at] for at in taken]
+
+
+async def test_cues_and_topics_take_one_thing_and_what_is_only_near_is_offered(chat):
+    chat.say("阿林", "原神这个月充了两千")
+    chat.say("阿林", "在攒首付")
+    spent = fact("u1", "在原神充了两千", 1, cues="氪金 抽卡", topics="games money")
+    saving = fact("u1", "在攒首付", 2, cues="工资 省钱", topics="money home")
+    await digest(chat, {"facts": [spent, saving]})
+
+    assert "#2 2026-03-04 [关于阿林] 在攒首付" in await chat.command("阿林", "/mem forget 我的工资")
+    assert "首付" not in await chat.command("小波", "/mem forget 阿林的工资")
+    answer = await tool(chat, "阿林", "忘了吧", "forget_memory", query="我的工资")
+    assert "#2" in answer and "首付" not in answer and withheld(chat) == []
+    await chat.command("阿林", "/mem forget 我氪金的事")
+    assert withheld(chat) == ["原神这个月充了两千"]
+
+
+@pytest.mark.parametrize("provider", ["", "embed"])
+async def test_a_vector_that_stands_out_bears_out_a_cue(chat, provider):
+    await chat.restart(recall={"embedding_provider": provider})
+    chat.host.embedder = lambda texts: [[float("作弊" in text), 0.3] for text in texts]
+    chat.say("阿林", "四级我偷看了答案")
+    for number in range(10):
+        chat.say("阿林", f"读到第{number}章")
+    await digest(chat, {"facts": [fact("u1", "考四级时偷看了答案", 1, cues="作弊 监考")]})
+    await chat.settle()
+    await chat.settle(minutes=1)
+    await chat.command("阿林", "/mem forget 我作弊的事")
+    assert withheld(chat) == (["四级我偷看了答案"] if provider else [])
+
+
+@pytest.mark.slow
+async def test_the_benchmarks_seen_requests_take_nothing_unrelated():
+    counts = await measure("seen", learned=True)
+    assert counts["found"] >= 45 and not counts["took something unrelated"]
+
+
+async def test_a_plea_for_secrecy_goes_with_the_secret(chat):
+    for line in ("今天加班", "我欠了网贷", "你能保密吗"):
+        chat.say("阿林", line)
+    await tool(chat, "阿林", "算了你忘了吧", "forget_memory")
+    assert withheld(chat) == ["我欠了网贷", "你能保密吗", "算了你忘了吧"]
+
+
+async def test_a_number_that_is_no_memorys_id_is_one_that_was_said(chat):
+    chat.say("阿林", "我的工号是20417，坐12楼")
+    assert "没有 #12" in await chat.command("阿林", "/mem forget 12")
+    await chat.command("阿林", "/mem forget 20417")
+    assert len(withheld(chat)) == 1

@@ -12,16 +12,17 @@ from ...core.language import Refusal
 from ...core.names import Names
 from ...core.text import media
 from ...core.text.terms import simplified
-from ...memory.matter import LEAST_WEIGHT, Matter, says_something
+from ...memory.matter import LEAST_WEIGHT, WORD, Matter, clauses, says_something
 from ...people import profiles
 from ...recall.entries import person_mark
 from ...recall.vectors import Embedded
-from . import whose
+from . import aspects, whose
 from .asker import Asker
-from .meaning import LEAST_SHARE, Meant, Reader, Said, Wanted
+from .meaning import LEAST_SHARE, MOST_OFFERED, Meant, Reader, Said, Wanted, is_particular
 from .spread import SQL, indexed
 
 MOST_MATCHES = 200  # a word that has more is no particular matter
+MOST_PARTS = 8  # of a request that lists several matters
 LOOK_BACK = 6  # lines, for the last that says something
 ONE_BREATH = 2 * MINUTE
 # Words about the forgetting, and not about what is to be forgotten.
@@ -33,16 +34,28 @@ _ASKING = regex.compile(
     r"|\b(?:forget|delete|erase|never mind|user|stuff|info(?:rmation)?|(?:last|previous) (?:message|line))\b",
     regex.I,
 )
-_JUST_NOW = regex.compile(r"刚|上一?[句条]|[那这][句条]|\b(?:just|last|previous|that)\b", regex.I)
+_JUST_NOW = regex.compile(
+    r"刚|上一?[句条]|[那这][句条件个事]|\b(?:just|last|previous|that|this|it)\b", regex.I
+)
 _SAID_JUST_NOW = regex.compile(
     r"刚[才刚]?[说发讲提]|上一[句条]|\bjust (?:said|told|mentioned)", regex.I
 )
 _EVERYTHING = regex.compile(
-    r"(?:我的?)?(?:全部|所有|一切)的?|(?:all|everything)(?: about me)?", regex.I
+    r"(?:我的?)?\s*(?:(?:全部|所有|一切)的?(?:内容|东西|信息|记录|记忆)?|都)|(?:all|everything)(?: about me)?", regex.I
 )
-_OWN = regex.compile(r"(?<![帮给替])我(?!们)|\b(?:I|my|mine|about me)\b", regex.I)
+_OWN = regex.compile(r"(?<![帮给替])我(?!们)|用户|\b(?:I|my|mine|user|about me)\b", regex.I)
 _MY = regex.compile(r"^(?:我的?|my )", regex.I)
 _OF = regex.compile(r"^(?:的|['’]s )")
+_OBJECT = regex.compile(
+    r"把(?P<it>[^，。！？,.!?]+?)给?(?:忘[掉记了]|删[掉除了])"
+    r"|(?:忘[掉记]|删[掉除]|\bforget(?: about)? )(?![了吧啊呀它])(?P<it>[^，。！？,.!?]+)",
+    regex.I,
+)
+_LISTED = regex.compile(r"[、;；]")
+_AND = regex.compile(r"[和与跟及,，]|以及|还有|\band\b", regex.I)
+_KEEP_IT_SECRET = regex.compile(
+    r"保密|[别不]要?(?:告诉|说出去|外传|跟别人说)|\b(?:a secret|between us|don['’]?t tell)\b", regex.I
+)
 _GOES_ON = regex.compile(
     r"\s*(?:而且|并且|已经|因为|所以|然后|不过|就是|[他她它]|(?:and|because|since|but|so|s?he|it)\b)",
     regex.I,
@@ -75,6 +88,16 @@ def matter_of(words: str) -> str:
     return _ASKING.sub(" ", simplified(words)).strip()
 
 
+def object_of(message: str) -> str:
+    """What a message itself asks to have forgotten, as 我的工资. '' for 忘掉我刚说的."""
+    asked = _OBJECT.search(simplified(message))
+    if not asked or _JUST_NOW.search(asked["it"]):
+        return ""
+    matter = matter_of(asked["it"])
+    is_named = is_particular(matter) or aspects.named_in(matter)[0] or _EVERYTHING.fullmatch(matter)
+    return asked["it"] if is_named else ""
+
+
 def find(db: Db, caller: Caller, words: str, embedded: Embedded | None = None) -> Found:
     """The best matches of `words`. Without any, the line that is quoted, or was said last."""
     rest = matter_of(words)
@@ -84,12 +107,32 @@ def find(db: Db, caller: Caller, words: str, embedded: Embedded | None = None) -
             "Nothing was forgotten. To erase everything, the person sends /mem erase.",
         )
     if says_something(rest):
-        found = _matches(db, caller, words, embedded)
+        found = _matches_of_each(db, caller, words, embedded)
         if found or not _SAID_JUST_NOW.search(simplified(words)):
             return found
     elif words.strip() and not _JUST_NOW.search(simplified(words)):
         return Found()
     return Found(lines=_quoted(db, caller) or _said_last(db, caller))
+
+
+def _matches_of_each(db: Db, caller: Caller, words: str, embedded: Embedded | None) -> Found:
+    """我的工资和住址 is two matters, unless one thing that was said has all of it."""
+    whole = _matches(db, caller, words, embedded)
+    parts = _AND.split(words)
+    if not all(aspects.named_in(matter_of(part))[0] for part in parts):
+        parts = [words]
+    parts = [one for part in parts for one in _LISTED.split(part) if says_something(matter_of(one))]
+    texts = [str(row["text"]) for row in whole.lines + whole.memories]
+    if not 1 < len(parts) <= MOST_PARTS or any(map(Matter.of(matter_of(words)).is_stated_by, texts)):
+        return whole
+    each = [_matches(db, caller, part, None) for part in parts]
+    return Found(
+        lines=[row for found in each for row in found.lines],
+        memories=[row for found in each for row in found.memories],
+        words=whole.words,
+        clauses=[clause for found in each for clause in found.clauses],
+        near=[said for found in each for said in found.near][:MOST_OFFERED],
+    )
 
 
 def _matches(db: Db, caller: Caller, words: str, embedded: Embedded | None) -> Found:
@@ -102,7 +145,9 @@ def _matches(db: Db, caller: Caller, words: str, embedded: Embedded | None) -> F
     person, request = _person_asked_about(db, caller, rest)
     wanted = Wanted.of(request)
     reader = Reader(db, asker, person, wanted)
-    if wanted.aspects and not wanted.rest and _OWN.search(words):
+    if wanted.aspects and wanted.words.weight < WORD:
+        found = Found(words=found.words)  # 病 is also in 病毒
+    elif wanted.aspects and not wanted.rest and _OWN.search(words):
         found = _without_others(found, reader, person)
     found = found.including(reader.by_aspect())
     if person == caller.person_id:
@@ -184,9 +229,14 @@ def _said_last(db: Db, caller: Caller) -> list[Row]:
             raise Refusal("刚才那句已经忘掉了。", "What they said last is forgotten already.")
         if says_something(_ASKING.sub(" ", text)) or media.PLACEHOLDER.search(text):
             found.append(line)
-            if not _GOES_ON.match(text):
+            if not (_GOES_ON.match(text) or _only_asks_for_secrecy(text)):
                 break
     return found or latest[:1]
+
+
+def _only_asks_for_secrecy(text: str) -> bool:
+    parts = [part for part in clauses(text) if says_something(part)]
+    return bool(parts) and all(map(_KEEP_IT_SECRET.search, parts))
 
 
 def _best_matches(db: Db, asker: Asker, rest: str) -> Found:

@@ -12,7 +12,7 @@ import regex
 
 from ...core.db.queries import Db, Row
 from ...core.names import Names
-from ...core.text.stopwords import EVERYDAY, topic_terms
+from ...core.text.stopwords import CHARACTERS, EVERYDAY, topic_terms
 from ...core.text.topics import main_topics, topics_of
 from ...memory.matter import Matter
 from ...recall.thresholds import Ramp
@@ -37,11 +37,17 @@ STANDS_OUT = Ramp(1, 3)  # standard deviations
 OFFERED, TAKEN = 0.7, 2.5
 LEAD = 0.5  # over the next best, that the one taken must have
 TAKEN_IF_NAMED = 3.5  # where an aspect is named, and nothing tells it in a known way
+_PLAIN = EVERYDAY | CHARACTERS
 _VAGUE = regex.compile(
-    r"问题|[情状]况|计划|打算|想法|经历|方面|具体|详细|个人|所有|全部|[想过]|['’]s\b"
+    r"问题|信息|记录|资料|内容|[金数]额|[情状]况|计划|打算|想法|经历|方面|具体|详细|个人|所有|全部|[想过]|['’]s\b"
     r"|\b(?:problems?|issues?|plans?|status|situation|details?|history|story|personal)\b",
     regex.I,
 )
+
+
+def is_particular(words: str) -> bool:
+    """Whether they are more than grammar and everyday words."""
+    return not all(term in EVERYDAY or _PLAIN.issuperset(term) for term in topic_terms(words))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,13 +67,10 @@ class Wanted:
             owner, matter = whose.SELF, request
         named, rest = aspects.named_in(matter)
         rest = _VAGUE.sub(" ", rest)
-        says_more = not all(
-            term in EVERYDAY or EVERYDAY.issuperset(term) for term in topic_terms(rest)
-        )
         return cls(
             owner=owner,
             aspects=named,
-            rest=Matter.of(rest if says_more else ""),
+            rest=Matter.of(rest if is_particular(rest) else ""),
             words=Matter.of(_VAGUE.sub(" ", matter)),
             topics=set(topics_of(matter)),
         )

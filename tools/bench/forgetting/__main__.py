@@ -5,14 +5,16 @@ import asyncio
 import re
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from modules.memory.matter import without_anchors
-from tools.bench.recall.embeddings import Embeddings
 from tools.fake_chat import FakeChat
 
 USER = "u"
+
+type Embedder = Callable[[list[str]], list[list[float]]]
 
 
 @dataclass(frozen=True)
@@ -71,15 +73,15 @@ async def taken_by(chat: FakeChat, life: Life, words: str) -> tuple[set[str], st
 
 
 async def measure(
-    half: str, *, learned: bool, embeddings: Embeddings | None = None, verbose: bool = False
+    half: str, *, learned: bool, embedder: Embedder | None = None, verbose: bool = False
 ) -> Counter[str]:
     counts: Counter[str] = Counter()
     for life in read(half):
         with tempfile.TemporaryDirectory() as folder:
-            recall = {"embedding_provider": "embed" if embeddings else ""}
+            recall = {"embedding_provider": "embed" if embedder else ""}
             async with FakeChat(Path(folder), recall=recall, dream={"enabled": False}) as chat:
-                if embeddings:
-                    chat.host.embedder = lambda texts: embeddings(texts).tolist()
+                if embedder:
+                    chat.host.embedder = embedder
                 await tell(chat, life, learned=learned)
                 for request in life.requests:
                     taken, answer = await taken_by(chat, life, request.words)
@@ -99,17 +101,23 @@ def _is_offered(life: Life, key: str, answer: str) -> bool:
     return life.lines[key] in answer or life.facts[key]["text"] in without_anchors(answer)
 
 
+def _embedder(model: str) -> Embedder:
+    from tools.bench.recall.embeddings import Embeddings  # needs numpy, which the tests may lack
+
+    embeddings = Embeddings(model, Path(tempfile.gettempdir()) / "amber-embeddings")
+    return lambda texts: embeddings(texts).tolist()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("bench forgetting", description=__doc__)
     parser.add_argument("half", choices=["seen", "unseen"])
     parser.add_argument("--embeddings", metavar="MODEL", help="as for bench recall")
     parser.add_argument("--verbose", action="store_true", help="list the requests that go wrong")
     given = parser.parse_args()
-    cache = Path(tempfile.gettempdir()) / "amber-embeddings"
-    embeddings = Embeddings(given.embeddings, cache) if given.embeddings else None
+    embedder = _embedder(given.embeddings) if given.embeddings else None
     for learned in (False, True):
         counts = asyncio.run(
-            measure(given.half, learned=learned, embeddings=embeddings, verbose=given.verbose)
+            measure(given.half, learned=learned, embedder=embedder, verbose=given.verbose)
         )
         figures = ", ".join(f"{name} {count}" for name, count in counts.items())
         print(f"{'After' if learned else 'Before'} the digest: {figures}")
