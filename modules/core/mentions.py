@@ -1,6 +1,6 @@
 """Recording whom a message or a memory speaks of, so that erasure never has to go by names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from .clock import DAY
 from .db.queries import Db, Row
@@ -37,14 +37,14 @@ def record_names(db: Db, item: str, item_id: int, row: Row, members: Roll) -> No
             SQL.mention.run(db, item=item, id=item_id, person=bearers[0].person, name=written)
 
 
-def _bearers_at(bearers: list[Bearer], form: str, at: int) -> list[Bearer]:
+def _bearers_at(bearers: Sequence[Bearer], form: str, at: int) -> list[Bearer]:
     first = min(bearers, key=lambda one: one.since)
     if first.since - BEFORE_ARRIVAL <= at < first.since and not first.taken_later:
         return [first] if nicknames.is_unmistakable(form) else []
     return [one for one in bearers if one.since <= at < one.until] or _last_bearer(bearers, at)
 
 
-def _last_bearer(bearers: list[Bearer], at: int) -> list[Bearer]:
+def _last_bearer(bearers: Sequence[Bearer], at: int) -> list[Bearer]:
     """People go on calling someone by a name that they have given up."""
     former = [
         one

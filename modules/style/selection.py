@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from functools import lru_cache
 
 from ..core import jobs
 from ..core.chats import Caller
@@ -152,17 +153,23 @@ def _suited(pool: list[Row], text: str) -> list[Row]:
     upset = felt in ("sad", "afraid")
 
     def score(item: Row) -> float:
-        shared = wanted.intersection(terms(item["note"]))
+        shared = wanted.intersection(_terms_of(item["note"]).split())
         words = sum(SHARED_WORD if len(term) > 1 else SHARED_CHARACTER for term in shared)
-        keywords = [phrases.parts_of(keyword) for keyword in item["keywords"].split(",")]
-        words += KEYWORD * sum(phrases.occurs(keyword, spaced) for keyword in keywords)
+        for keyword in filter(None, item["keywords"].split(",")):
+            words += KEYWORD * phrases.occurs(phrases.parts_of(keyword), spaced)
         return min(words, MOST_FOR_WORDS) + moods.get(item["emotion"], 0)
 
     pool = [item for item in pool if not (upset and item["emotion"] in emotions.BARBED)]
     scores = {item["id"]: score(item) for item in pool}
     matched = sorted((i for i in pool if scores[i["id"]] >= ENOUGH), key=lambda i: -scores[i["id"]])
-    staples = [i for i in pool if i not in matched and i["emotion"] not in emotions.BARBED]
+    staples = [i for i in pool if scores[i["id"]] < ENOUGH and i["emotion"] not in emotions.BARBED]
     return matched + ([] if upset else staples[: max(FEWEST - len(matched), 0)])
+
+
+@lru_cache(maxsize=4096)
+def _terms_of(note: str) -> str:
+    """As one string, which takes a tenth of a list's memory."""
+    return " ".join(terms(note))
 
 
 def _unvetoed(db: Db, chat_id: int, rows: list[Row]) -> list[Row]:

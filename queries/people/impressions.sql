@@ -45,7 +45,15 @@ ORDER BY chat_id IS (SELECT chat_id FROM viewer) DESC, said_at DESC LIMIT 1;
 SELECT value FROM visible_favour WHERE person_id = :person ORDER BY changed_at DESC LIMIT 1;
 
 -- name: roster
--- The members of a chat who made the latest impressions.
-SELECT m.person_id FROM visible_member m CROSS JOIN visible_standing i ON i.person_id = m.person_id
-WHERE m.chat_id = :chat GROUP BY m.person_id
-ORDER BY max(i.here) DESC, max(iif(i.here, i.said_at, 0)) DESC, m.person_id LIMIT :limit;
+-- The members of a chat who made the latest impressions there, then those who made one elsewhere.
+SELECT * FROM (
+    SELECT i.person_id FROM visible_impression i CROSS JOIN member USING (chat_id, person_id)
+    WHERE chat_id = :chat GROUP BY i.person_id ORDER BY max(i.said_at) DESC, i.person_id LIMIT :limit
+)
+UNION ALL
+SELECT * FROM (
+    SELECT person_id FROM visible_member m
+    WHERE chat_id = :chat AND (SELECT max(here) FROM visible_standing WHERE person_id = m.person_id) = 0
+    ORDER BY person_id LIMIT :limit
+)
+LIMIT :limit;

@@ -1,7 +1,10 @@
 """Whom a name means, and whom a line mentions."""
 
+import random
+
 import pytest
 
+from modules.core import roll
 from modules.core.language import Refusal
 from modules.core.names import Names, add_alias
 from modules.core.text.terms import terms
@@ -89,7 +92,7 @@ async def mentioned(chat):
     )
 
 
-async def test_a_name_mentions_whoever_bore_it_at_the_time(chat):
+async def test_a_name_mentions_whoever_bore_it_last(chat):
     chat.say("1", "早", name="阿林")
     chat.say("3", "阿林一号")
     chat.say("1", "改名了", name="月亮船")
@@ -98,7 +101,12 @@ async def test_a_name_mentions_whoever_bore_it_at_the_time(chat):
     chat.say("3", "阿林二号")
     chat.say("3", "看这里", mentions=("1",))
 
-    assert await mentioned(chat) == [("阿林一号", "1"), ("阿林二号", "2"), ("看这里", "1")]
+    assert await mentioned(chat) == [
+        ("阿林一号", "1"),
+        ("还有人叫阿林吗", "1"),
+        ("阿林二号", "2"),
+        ("看这里", "1"),
+    ]
 
 
 @pytest.mark.parametrize("taken", ["大家", "团建", "灯塔计划", "老周"])
@@ -114,3 +122,19 @@ async def test_renaming_to_a_word_or_to_another_member_earns_no_mentions(chat, t
 def test_spellings_match_and_signs_tell_languages_apart():
     assert terms("臺北 過敏") == terms("台北 过敏")
     assert len({*terms("C"), *terms("c#"), *terms("C++"), *terms("Ｃ＋＋")}) == 3
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_names_that_are_kept_up_to_date_equal_those_read_afresh(chat, seed):
+    rng = random.Random(seed)
+    for step in range(40):
+        chat.say(rng.choice("12345"), "早", name=rng.choice([*CARDS.values(), "李思远"]))
+        await chat.app.catch_up()
+        if step % 5 == 4:
+            chat.sql(
+                f"INSERT OR IGNORE INTO alias (chat_id, person_id, name) VALUES (1, 1, '老{'王李'[step % 2]}')"
+            )
+        if step % 13 == 12:
+            chat.sql(f"DELETE FROM member WHERE person_id = {rng.randint(1, 5)}")
+        kept = await chat.env.db.read(None, roll.of_chat, 1)
+        assert kept == await chat.env.db.read(None, roll._read, 1, known=roll.Roll())

@@ -63,21 +63,19 @@ async def timed(work: Awaitable[object]) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
-async def reply(chat: FakeChat, number: int, question: str) -> None:
-    group = number % (GROUPS - 1) + 1  # the last group is the one erased from
+async def reply(chat: FakeChat, group: int, question: str) -> None:
     message = chat.say(str((group - 1) * MEMBERS + 1), question, group=str(group), to_bot=True)
     await chat.app.prepare(message, "{Impression}", [])
 
 
-async def time_interfaces(chat: FakeChat, questions: list[str]) -> Times:
+async def time_interfaces(chat: FakeChat, questions: list[str], *, groups: int) -> Times:
     times = {"start": await timed(chat.restart())}
-    times["reply"] = statistics.median(
-        [await timed(reply(chat, *q)) for q in enumerate(questions[:30])]
-    )
+    replies = [await timed(reply(chat, n % groups + 1, q)) for n, q in enumerate(questions[:30])]
+    times |= {"reply": statistics.median(replies), "the first reply": replies[0]}
     chat.clock.seconds = chat.sql(
         "SELECT sent_at FROM message WHERE id = (SELECT max(id) / 2 FROM message)"
     )[0][0]
-    times["reply: what happened last month?"] = await timed(reply(chat, 0, "上个月聊了什么？"))
+    times["reply: what happened last month?"] = await timed(reply(chat, 1, "上个月聊了什么？"))
     chat.clock.set("2026-03-04 13:00")
     for command in commands.ALL:
         if command.name not in (*JOBS, "mem optout"):
@@ -105,7 +103,8 @@ async def during(chat: FakeChat, questions: list[str], work: Awaitable[object]) 
 
     watcher = asyncio.create_task(watch_loop())
     for number, question in enumerate(itertools.cycle(questions)):
-        replies.append(await timed(reply(chat, number, question)))
+        group = number % (GROUPS - 1) + 1  # the last group is the one erased from
+        replies.append(await timed(reply(chat, group, question)))
         if job.done() and number:
             break
         await asyncio.sleep(0.1)
@@ -165,7 +164,7 @@ async def measure(corpus: Corpus, kept: Path, scratch: Path, count: int) -> Time
     )
     history.write_text("\n".join(map(json.dumps, rows)))
     async with chat:
-        times = await time_interfaces(chat, corpus.questions())
+        times = await time_interfaces(chat, corpus.questions(), groups=GROUPS)
         if count > SMALL:
             print(f"{count:,} messages, {chat.path.stat().st_size / 1e6:,.0f} MB")
             print("During | Takes | Reply median, ms | p95 | Longest stall of the event loop")

@@ -55,7 +55,10 @@ _MONEY = [
         ),
     ),
     Aspect(
-        names=(r"欠[的了]?[钱债款]|债务?|负债|外债|借[的了]?钱|贷款", r"debts?|loans?|(?:what|money) \w+ owes?"),
+        names=(
+            r"欠[的了]?[钱债款]|债务?|负债|外债|借[的了]?钱|贷款",
+            r"debts?|loans?|(?:what|money) \w+ owes?",
+        ),
         tellings=(
             r"欠.{0,8}(?:<SUM>|钱|债)|[负还外]债|债务|[网房车]贷|贷款|贷了|月供|逾期|借了.{0,6}<SUM>"
             r"|(?:花呗|借呗|白条|信用卡).{0,6}(?:还[不没差]|没还|欠|<SUM>)",
@@ -93,14 +96,20 @@ _WHO_AND_WHERE = [
         field="location",
     ),
     Aspect(
-        names=(r"老家(?:[是在]哪[里儿]?)?|家乡|籍贯|哪[里儿]的?人", r"hometown|where \w+(?:['’]m| am| is| comes?) from"),
+        names=(
+            r"老家(?:[是在]哪[里儿]?)?|家乡|籍贯|哪[里儿]的?人",
+            r"hometown|where \w+(?:['’]m| am| is| comes?) from",
+        ),
         tellings=(
             r"(?:老家|家乡|籍贯)[是在]|我来自(?![己动])|来自.{2,8}[省市县镇村]|(?:^|我)是(?![个一那这有没好坏])[^的]{2,4}(?<![男女大小好坏老新工客主穷懒猎]|机器)人\W*$",
             r"hometown is|(?:<I_AM>|originally |comes? )from (?-i:[A-Z]\w+)|(?:grew up|born and raised) in",
         ),
     ),
     Aspect(
-        names=(r"(?:手机|电话)号码?|电话|号码|联系方式", r"(?:phone|mobile|cell)(?: number)|number|contact details"),
+        names=(
+            r"(?:手机|电话)号码?|电话|号码|联系方式",
+            r"(?:phone|mobile|cell)(?: number)|number|contact details",
+        ),
         tellings=(
             r"(?<!\d)1[3-9]\d[ -]?\d{4}[ -]?\d{4}(?!\d)|(?:电话|手机号|号码)[是:： ]*\d{5}",
             r"(?:number is|(?:call|text|reach) me (?:at|on)) [+(]?\d[\d() -]{5,}|\(?\d{3}\)?[ -]\d{3}-\d{4}",
@@ -127,7 +136,10 @@ _WHO_AND_WHERE = [
     ),
     Aspect(
         names=(r"生日|出生日期", r"birthday|date of birth"),
-        tellings=(r"生日[是在]|[是我]生日|月<N>+[号日]出?生|出?生于", r"birthday is|(?:is|it['’]?s) my birthday|born on"),
+        tellings=(
+            r"生日[是在]|[是我]生日|月<N>+[号日]出?生|出?生于",
+            r"birthday is|(?:is|it['’]?s) my birthday|born on",
+        ),
         field="birthday",
     ),
 ]
@@ -169,7 +181,10 @@ _BODY = [
         ),
     ),
     Aspect(
-        names=(r"(?:在?[吃服用]的?(?:什么)?药|(?<!\p{Han})药|(?<=的)药)物?", r"medications?|medicines?|meds|pills|prescriptions?"),
+        names=(
+            r"(?:在?[吃服用]的?(?:什么)?药|(?<!\p{Han})药|(?<=的)药)物?",
+            r"medications?|medicines?|meds|pills|prescriptions?",
+        ),
         tellings=(
             r"[吃服停换开][了着过的]?.{0,4}药(?![店房])|服用|舍曲林|西汀|西酞普兰|唑仑|西泮|匹克隆|[硫氮]平|碳酸锂|胰岛素|优甲乐|二甲双胍|他汀|地平|沙坦",
             r"medications?|meds|prescri\w+|\d+ ?mg|pills|antidepressants?|insulin|inhaler|sertraline|zoloft|prozac|lexapro|xanax|adderall|ritalin"
@@ -207,7 +222,10 @@ _LOVE_AND_FAMILY = [
     ),
     Aspect(
         names=(r"离婚|离异", r"divorced?"),
-        tellings=(r"离婚|离异|(?<![距远脱逃撤分隔偏])离了\W*$|前[夫妻]", r"divorc\w+|ex-(?:wife|husband)"),
+        tellings=(
+            r"离婚|离异|(?<![距远脱逃撤分隔偏])离了\W*$|前[夫妻]",
+            r"divorc\w+|ex-(?:wife|husband)",
+        ),
     ),
     Aspect(
         names=(r"暗恋(?:的人|对象|谁)?|喜欢(?:的人|谁)|心上人", r"crush"),
@@ -218,7 +236,10 @@ _LOVE_AND_FAMILY = [
     ),
     Aspect(
         names=(r"出轨|劈腿|外遇|婚外情", r"affair|infidelity"),
-        tellings=(r"出轨|劈腿|外遇|婚外情|被绿|绿了我", r"an affair|cheat(?:ed|ing) on|unfaithful|slept with"),
+        tellings=(
+            r"出轨|劈腿|外遇|婚外情|被绿|绿了我",
+            r"an affair|cheat(?:ed|ing) on|unfaithful|slept with",
+        ),
     ),
     Aspect(
         names=(r"性?取向|性向|出柜", r"sexuality|(?:sexual )?orientation|coming out"),
@@ -262,7 +283,10 @@ _WORK_AND_SCHOOL = [
         field="occupation",
     ),
     Aspect(
-        names=(r"失业|被?裁员|被裁|被?辞退|被?开除|丢了?工作", r"lay-?off|(?:laid off|fired)|unemploy\w+|los(?:t|ing) \w+ job"),
+        names=(
+            r"失业|被?裁员|被裁|被?辞退|被?开除|丢了?工作",
+            r"lay-?off|(?:laid off|fired)|unemploy\w+|los(?:t|ing) \w+ job",
+        ),
         tellings=(
             r"失业|待业|下岗|被.{0,4}(?:裁|辞退|开除|解雇|炒了|炒鱿鱼)|被(?:公司)?优化|丢了工作|工作[丢没]了",
             r"laid off|(?:got|was|been) (?:fired|sacked|let go)|made redundant|unemployed|lost \w+ job",
@@ -283,13 +307,20 @@ _WORK_AND_SCHOOL = [
         ),
     ),
     Aspect(
-        names=(r"(?:考试)?(?:成绩|分数)|考了?多少分?", r"grades?|(?:exam|test) (?:results?|scores?)"),
+        names=(
+            r"(?:考试)?(?:成绩|分数)|考了?多少分?",
+            r"grades?|(?:exam|test) (?:results?|scores?)",
+        ),
         tellings=(
             r"(?:考试|期[中末]|[高中]考)的?成绩|成绩[是单出]|绩点|考了<N>+(?![\d一二两三四五六七八九十]*[次年天个门遍场])|挂科|不及格|考砸",
             r"gpa|my grades?|(?:failed|flunked) (?:\w+ ){1,2}(?:exam|test|final|midterm|class)",
         ),
     ),
-    Aspect(names=(r"兴趣|爱好", r"hobb(?:y|ies)|interests"), tellings=(r"爱好是", r"hobby is"), field="interests"),
+    Aspect(
+        names=(r"兴趣|爱好", r"hobb(?:y|ies)|interests"),
+        tellings=(r"爱好是", r"hobby is"),
+        field="interests",
+    ),
 ]
 
 _PRIVATE_MATTERS = [
@@ -302,11 +333,17 @@ _PRIVATE_MATTERS = [
     ),
     Aspect(
         names=(r"案底|前科|坐过?牢|犯罪记录", r"criminal record|conviction|arrest"),
-        tellings=(r"案底|前科|坐[过了]?.{0,4}牢|入狱|出狱|判[了过刑]|拘留|看守所", r"arrested|convicted|(?:in|to|out of) (?:jail|prison)|parole"),
+        tellings=(
+            r"案底|前科|坐[过了]?.{0,4}牢|入狱|出狱|判[了过刑]|拘留|看守所",
+            r"arrested|convicted|(?:in|to|out of) (?:jail|prison)|parole",
+        ),
     ),
     Aspect(
         names=(r"被诈?骗|上当|受骗", r"scam(?:med)?"),
-        tellings=(r"被.{0,4}[骗坑]|上当|受骗|骗了我|杀猪盘", r"(?:got|was|been) (?:scammed|conned)"),
+        tellings=(
+            r"被.{0,4}[骗坑]|上当|受骗|骗了我|杀猪盘",
+            r"(?:got|was|been) (?:scammed|conned)",
+        ),
     ),
 ]
 

@@ -41,7 +41,8 @@ _SAID_JUST_NOW = regex.compile(
     r"刚[才刚]?[说发讲提]|上一[句条]|\bjust (?:said|told|mentioned)", regex.I
 )
 _EVERYTHING = regex.compile(
-    r"(?:我的?)?\s*(?:(?:全部|所有|一切)的?(?:内容|东西|信息|记录|记忆)?|都)|(?:all|everything)(?: about me)?", regex.I
+    r"(?:我的?)?\s*(?:(?:全部|所有|一切)的?(?:内容|东西|信息|记录|记忆)?|都)|(?:all|everything)(?: about me)?",
+    regex.I,
 )
 _OWN = regex.compile(r"(?<![帮给替])我(?!们)|用户|\b(?:I|my|mine|user|about me)\b", regex.I)
 _MY = regex.compile(r"^(?:我的?|my )", regex.I)
@@ -54,7 +55,8 @@ _OBJECT = regex.compile(
 _LISTED = regex.compile(r"[、;；]")
 _AND = regex.compile(r"[和与跟及,，]|以及|还有|\band\b", regex.I)
 _KEEP_IT_SECRET = regex.compile(
-    r"保密|[别不]要?(?:告诉|说出去|外传|跟别人说)|\b(?:a secret|between us|don['’]?t tell)\b", regex.I
+    r"保密|[别不]要?(?:告诉|说出去|外传|跟别人说)|\b(?:a secret|between us|don['’]?t tell)\b",
+    regex.I,
 )
 _GOES_ON = regex.compile(
     r"\s*(?:而且|并且|已经|因为|所以|然后|不过|就是|[他她它]|(?:and|because|since|but|so|s?he|it)\b)",
@@ -123,7 +125,9 @@ def _matches_of_each(db: Db, caller: Caller, words: str, embedded: Embedded | No
         parts = [words]
     parts = [one for part in parts for one in _LISTED.split(part) if says_something(matter_of(one))]
     texts = [str(row["text"]) for row in whole.lines + whole.memories]
-    if not 1 < len(parts) <= MOST_PARTS or any(map(Matter.of(matter_of(words)).is_stated_by, texts)):
+    if not 1 < len(parts) <= MOST_PARTS or any(
+        map(Matter.of(matter_of(words)).is_stated_by, texts)
+    ):
         return whole
     each = [_matches(db, caller, part, None) for part in parts]
     return Found(

@@ -160,7 +160,9 @@ class Reader:
     def _ranked(self, embedded: Embedded | None) -> list[tuple[float, Said]]:
         """Best first. A line is no rival of the memory that was learned from it."""
         nearness = self._nearness(embedded)
-        scored = [(self._signs(said, nearness.get(said.row["key"], 0)), said) for said in self._said]
+        scored = [
+            (self._signs(said, nearness.get(said.row["key"], 0)), said) for said in self._said
+        ]
         best = heapq.nlargest(MOST_READ, scored, key=lambda pair: pair[0])
         ranked = [pair for pair in best if pair[0] >= OFFERED and self.clauses(pair[1].text)]
         memories = [said.row["id"] for _, said in ranked if said.is_memory]

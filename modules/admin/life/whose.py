@@ -19,13 +19,20 @@ _SAME = """
 """
 _USUAL = {word: words[0] for words in map(str.split, _SAME.split(",")) for word in words}
 _CLAUSE = regex.compile(r"(?:[^，,。.!！?？;；\n]|(?<=\d),(?=\d)|\.(?=\w))+[?？]?")
-_ASKS = regex.compile(r"[?？]$|[吗么]\W*$|多少[钱啊呀]?\W*$|^\s*(?:how|what|do you|does)\b", regex.I)
+_ASKS = regex.compile(
+    r"[?？]$|[吗么]\W*$|多少[钱啊呀]?\W*$|^\s*(?:how|what|do you|does)\b", regex.I
+)
 _WORD = regex.compile(r"\p{Han}|\w+")
 _ME = regex.compile(r"[我俺咱]|\b(?:i|im|ive|me|my|we|our)\b", regex.I)
 # After one of these, a relative takes part in the speaker's own affair: 跟女朋友分手了.
-_TAKES_PART = regex.compile(r"(?:[跟和与同被给欠对向找陪瞒着嫌]|\b(?:with|to|from|owes?|told|on) )(?:我的?|my |his |her |an? )?$", regex.I)
+_TAKES_PART = regex.compile(
+    r"(?:[跟和与同被给欠对向找陪瞒着嫌]|\b(?:with|to|from|owes?|told|on) )(?:我的?|my |his |her |an? )?$",
+    regex.I,
+)
 _MY = regex.compile(r"(?:[我俺咱]们?(?:的|家的?)?|\b(?:my|our) )$", regex.I)
-_GOES_ON = regex.compile(r"\s*(?:[他她]|其(?![实中他它次余])|(?:and |but )?(?:s?he|his|her)\b)", regex.I)
+_GOES_ON = regex.compile(
+    r"\s*(?:[他她]|其(?![实中他它次余])|(?:and |but )?(?:s?he|his|her)\b)", regex.I
+)
 # People whom relatives.py does not know, and what is only supposed.
 _NOT_THE_SPEAKER = regex.compile(
     r"^\s*(?:我的?)?(?:[一那有]个)?(?:下属|上级|哥们|姐们|兄弟|对门|楼[上下])|如果|万一|假如|^\s*要是"
