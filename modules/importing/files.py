@@ -19,6 +19,7 @@ ITEM_CHARACTERS = 2_000_000  # one line, row or JSON item
 DEPTH = 32
 HEADER_WITHIN = 20  # lines
 SAMPLE_BYTES = 1 << 20
+CUT_AFTER = SAMPLE_BYTES - (1 << 17)
 SPOOLED_ITEMS = 200  # are written and read together
 # With every encoding to choose from, a short file in GBK is often taken for Korean.
 ENCODINGS = ["utf_8", "gb18030", "utf_16"]
@@ -59,8 +60,8 @@ def _encoding_of(path: Path) -> str:
 
     with path.open("rb") as file:
         sample = file.read(SAMPLE_BYTES)
-    if len(sample) == SAMPLE_BYTES and (whole := _WHOLE_CHARACTERS.match(sample)):
-        sample = whole[0]
+    if len(sample) == SAMPLE_BYTES and (whole := _WHOLE_CHARACTERS.match(sample, CUT_AFTER)):
+        sample = sample[: whole.end()]
     found = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=ODDNESS).best()
     if found is None:
         raise _undecodable("UTF-8 / GBK / UTF-16")

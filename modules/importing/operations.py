@@ -115,7 +115,7 @@ async def check(env: Env, source: str, options: Options) -> None:
 
 @asynccontextmanager
 async def new_stage(env: Env, options: Options) -> AsyncIterator[Stage]:
-    stage = Stage(await _reading(env, options), env.host.platforms())
+    stage = Stage(await _reading(env, options), env.host.platforms(), env.db.give_way)
     try:
         yield stage
     finally:

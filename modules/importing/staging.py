@@ -5,7 +5,7 @@ import pickle
 import re
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from itertools import islice
 from typing import Any
@@ -33,12 +33,14 @@ COMMAND = re.compile(r"(?:@\S+\s+)?/(?:[a-z_]+(?:@\w+)?|记忆|省流|日报|日
 class Stage:
     """Its methods block, and run off the event loop."""
 
-    def __init__(self, reading: Reading, configured: dict[str, str]) -> None:
+    def __init__(
+        self, reading: Reading, configured: dict[str, str], give_way: Callable[[], None]
+    ) -> None:
         self.reading, self.report = reading, Report(revives=bool(reading.options.erased))
         self.earliest = reading.clock.now()  # stands in where a record has no time
         self.titles: dict[Place, str] = {}
         self.opening: list[Line] = []
-        self._configured = configured
+        self._configured, self._give_way = configured, give_way
         self._places: list[Place] = []
         self._numbers: dict[Place, int] = {}  # by a place as its reader gave it
         self._speakers: dict[Who | None, int] = {None: 0}
@@ -89,6 +91,7 @@ class Stage:
 
     def _rows(self, records: Iterator[Record]) -> Iterator[tuple[int, int, int, bytes]]:
         for record in records:
+            self._give_way()
             if self._closing.is_set():
                 return
             if (chat := self._numbers.get(record.place)) is None:

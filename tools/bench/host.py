@@ -6,6 +6,7 @@ and are asked in turn: a bare one, the do-nothing plugin, and Amber.
 
 import argparse
 import asyncio
+import itertools
 import json
 import shutil
 import tempfile
@@ -84,12 +85,12 @@ async def filled(corpus: Corpus, folder: Path, count: int, chats: int) -> Path:
         return chat.path
 
 
-def compare_replies(hosts: dict[str, RealHost], texts: list[str], chats: int) -> None:
+def compare_replies(hosts: dict[str, RealHost], texts: list[str], chats: range) -> None:
     times: dict[str, list[float]] = {name: [] for name in hosts}
     before = {name: cpu_seconds(host) for name, host in hosts.items()}
-    for number, text in enumerate(texts):
+    for chat, text in zip(itertools.cycle(chats), texts):
         for name, host in hosts.items():
-            times[name].append(ask(host, number % chats + 1, text))
+            times[name].append(ask(host, chat, text))
     for name, host in hosts.items():
         cpu = 1000 * (cpu_seconds(host) - before[name]) / len(texts)
         print(f"  {name}: {summary(times[name])}; {cpu:.0f} ms of CPU, before and after included")
@@ -118,7 +119,8 @@ def main() -> None:
     options = parser.parse_args()
     chats = max(options.messages // CHAT_SIZE, 1)
     corpus = Corpus([talk for talks in read_sets(options.folder).values() for talk in talks])
-    questions = corpus.questions()[: options.questions + WARM_UP]
+    questions = corpus.questions()
+    asked, firsts = questions[WARM_UP:][: options.questions], questions[::-1]
 
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -147,9 +149,12 @@ def main() -> None:
             for number, question in enumerate(questions[:WARM_UP]):
                 ask(host, number % chats + 1, question)
 
-        for title, texts in (("Questions", questions[WARM_UP:]), ("Small talk", SMALL_TALK)):
+        if chats > WARM_UP:
+            print("Questions, each the first message that the host sees of its chat")
+            compare_replies(hosts, firsts[: chats - WARM_UP], range(WARM_UP + 1, chats + 1))
+        for title, texts in (("Questions", asked), ("Small talk", SMALL_TALK)):
             print(title)
-            compare_replies(hosts, texts, chats)
+            compare_replies(hosts, texts, range(1, chats + 1))
         for rate in CHATTER_RATES:
             chatter = [row[-1] for row in corpus.messages(rate * CHATTER_SECONDS, 1)]
             compare_chatter(ours, bare, chatter, rate)

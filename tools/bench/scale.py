@@ -5,6 +5,7 @@ Times are wall-clock, waits for the disk included. The large file has ten groups
 
 import argparse
 import asyncio
+import gc
 import itertools
 import json
 import shutil
@@ -92,16 +93,36 @@ async def time_interfaces(chat: FakeChat, questions: list[str], *, groups: int) 
     return times
 
 
+class Stalls:
+    """The event loop's longest wait, with and without the pauses of Python's garbage collector."""
+
+    def __init__(self) -> None:
+        self.longest = self.longest_without_collector = 0.0
+        self._since = self._collecting = 0.0  # when it last began; its seconds in this wait
+
+    async def watch(self) -> None:
+        gc.callbacks.append(self._on_collection)
+        try:
+            while True:
+                self._collecting = 0
+                stall = await timed(asyncio.sleep(0.002)) - 2
+                self.longest = max(self.longest, stall)
+                own = stall - 1000 * self._collecting
+                self.longest_without_collector = max(self.longest_without_collector, own)
+        finally:
+            gc.callbacks.remove(self._on_collection)
+
+    def _on_collection(self, phase: str, _: object) -> None:
+        if phase == "start":
+            self._since = time.perf_counter()
+        else:
+            self._collecting += time.perf_counter() - self._since
+
+
 async def during(chat: FakeChat, questions: list[str], work: Awaitable[object]) -> str:
     """Replies, and the event loop's longest stall, for as long as `work` takes."""
-    job, replies, stall = asyncio.ensure_future(timed(work)), [], 0.0
-
-    async def watch_loop() -> None:
-        nonlocal stall
-        while True:
-            stall = max(stall, await timed(asyncio.sleep(0.002)) - 2)
-
-    watcher = asyncio.create_task(watch_loop())
+    job, replies, stalls = asyncio.ensure_future(timed(work)), [], Stalls()
+    watcher = asyncio.create_task(stalls.watch())
     for number, question in enumerate(itertools.cycle(questions)):
         group = number % (GROUPS - 1) + 1  # the last group is the one erased from
         replies.append(await timed(reply(chat, group, question)))
@@ -110,9 +131,8 @@ async def during(chat: FakeChat, questions: list[str], work: Awaitable[object]) 
         await asyncio.sleep(0.1)
     watcher.cancel()
     p95 = statistics.quantiles(replies, n=20, method="inclusive")[-1]
-    return (
-        f"{job.result() / 1000:.1f} s | {statistics.median(replies):.0f} | {p95:.0f} | {stall:.0f}"
-    )
+    figures = statistics.median(replies), p95, stalls.longest, stalls.longest_without_collector
+    return " | ".join([f"{job.result() / 1000:.1f} s", *(f"{ms:.0f}" for ms in figures)])
 
 
 def maintenance(chat: FakeChat, history: Path) -> dict[str, Callable[[], Awaitable[object]]]:
@@ -167,7 +187,7 @@ async def measure(corpus: Corpus, kept: Path, scratch: Path, count: int) -> Time
         times = await time_interfaces(chat, corpus.questions(), groups=GROUPS)
         if count > SMALL:
             print(f"{count:,} messages, {chat.path.stat().st_size / 1e6:,.0f} MB")
-            print("During | Takes | Reply median, ms | p95 | Longest stall of the event loop")
+            print("During | Takes | Reply median, ms | p95 | Longest stall | Without collections")
             for name, work in maintenance(chat, history).items():
                 print(f"{name} | {await during(chat, corpus.questions(), work())}", flush=True)
     return times

@@ -101,6 +101,7 @@ async def amber(corpus: Corpus, folder: Path, count: int, chats: int) -> AsyncIt
 
 def add_messages(db: apsw.Connection, rows: list[tuple[int, int, int, str]]) -> None:
     members = sorted({row[:2] for row in rows})
+    platform_ids = random.Random(0).sample(range(2**31), len(rows))  # as OneBot's are
     db.executemany(
         "INSERT INTO chat (id, platform, kind, external_id) VALUES (?1, 'qq', 'group', ?1)",
         sorted({row[:1] for row in members}),
@@ -113,8 +114,9 @@ def add_messages(db: apsw.Connection, rows: list[tuple[int, int, int, str]]) -> 
         "INSERT INTO member (chat_id, person_id, name) VALUES (?1, ?2, '群友' || ?2)", members
     )
     db.executemany(
-        "INSERT INTO message (chat_id, person_id, sent_at, text, digest) VALUES (?, ?, ?, ?, 'done')",
-        rows,
+        "INSERT INTO message (chat_id, person_id, sent_at, text, external_id, digest)"
+        " VALUES (?, ?, ?, ?, ?, 'done')",
+        [(*row, str(id_)) for row, id_ in zip(rows, platform_ids, strict=True)],
     )
 
 
