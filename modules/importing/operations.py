@@ -22,7 +22,7 @@ from .writer import Writer
 type Progress = Callable[[int, int], Awaitable[None]]  # records done, and in all
 
 # Records in one transaction, for which a reply may have to wait. Lines take far less time each.
-LINES_BATCH, BATCH = 1000, 100
+LINES_BATCH, BATCH = 400, 100
 
 
 async def found(env: Env) -> list[str]:

@@ -1,5 +1,6 @@
 """Deleting from one database, live or a copy, in transactions short enough to let replies through."""
 
+import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import batched
@@ -91,7 +92,7 @@ async def delete(database: Database, request: Row, others: list[str], now: int) 
         return
     target = await database.read(None, locate, area, scope, others)
     await complete_mentions(database, area, target, now)
-    schema = datafile.blueprint()
+    schema = await asyncio.to_thread(datafile.blueprint)
     for person in target.people:
         await _delete_mentions(database, area, person, target.within)
         for chat in target.within if scope.chat else [None]:

@@ -18,8 +18,8 @@ from ...memory.matter import Matter
 from ...recall.thresholds import Ramp
 from ...recall.vectors import Embedded, cosines
 from . import aspects, whose
-from .aspects import Aspect
 from .asker import Asker
+from .aspects import Aspect
 from .spread import SQL
 
 LINES, MEMORIES = 2000, 1000  # a person's newest; an older line is reached through its memory

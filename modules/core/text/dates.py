@@ -227,7 +227,8 @@ _CLOCKS = [
 _CLOCK = f"(?:{'|'.join(_CLOCKS)})"
 _LEAD = r"[)）]? ?(?:的|从|(?:at|from|by|around|before|after) )?"
 # What follows a first time, as in 两点到四点 and 两点左右. Its groups have no names, and so are not read.
-_REST = rf"(?:(?:{_UNTIL.pattern})?{regex.sub(r'[?]P<[a-z_]+>', '?:', _CLOCK)})?(?:左右|前后|[以之][前后]|前(?![往台]))?"
+_SECOND_CLOCK = regex.sub(r"[?]P<[a-z_]+>", "?:", _CLOCK)
+_REST = rf"(?:(?:{_UNTIL.pattern})?{_SECOND_CLOCK})?(?:左右|前后|[以之][前后]|前(?![往台]))?"
 _TIME_AFTER = regex.compile(f"{_LEAD}{_CLOCK}{_REST}", regex.I)
 _TIME_BEFORE = regex.compile(rf"(?<![\d:]){_CLOCK}{_REST}(?<=[a-z.]) (?:on )?$", regex.I)
 _TIME_CHARACTERS = 30
