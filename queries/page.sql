@@ -44,19 +44,26 @@ SELECT * FROM (
     ORDER BY sent_at DESC, id DESC LIMIT :limit)
 ORDER BY sent_at DESC, id DESC LIMIT :limit;
 
+-- name: chats_by_last_line
+-- Unscoped: ids.
+SELECT s.chat_id, (
+    SELECT max(item_id) FROM (
+        SELECT item_id FROM entry WHERE key BETWEEN s.chat_id << 33 AND (s.chat_id << 33) + 0xFFFFFFFF
+        ORDER BY key DESC LIMIT :limit)
+) AS last_id
+FROM sight s WHERE s.area = 'memory' AND s.chat_id = ifnull(:chat, s.chat_id) AND last_id ORDER BY last_id DESC;
+
 -- name: matching
 -- Unscoped: the index only proposes keys.
--- In the order of logging, which is the index's. Only the rows that are shown have their text read.
-SELECT m.* FROM (
-    SELECT newest.value AS id FROM sight s CROSS JOIN json_each((SELECT json_group_array(item_id) FROM (
-        SELECT e.item_id FROM entry_terms t CROSS JOIN visible_entry e ON e.key = t.rowid
-        WHERE entry_terms MATCH :match AND t.rowid BETWEEN s.chat_id << 33 AND (s.chat_id << 33) + 0xFFFFFFFF
-          AND e.item_id < :before AND e.said_at BETWEEN :since AND :until
-          AND EXISTS (SELECT 1 FROM visible_message WHERE id = e.item_id)
-        ORDER BY t.rowid DESC LIMIT :limit
-    ))) newest
-    WHERE s.area = 'memory' AND s.chat_id = ifnull(:chat, s.chat_id) ORDER BY 1 DESC LIMIT :limit
-) shown CROSS JOIN visible_message m ON m.id = shown.id ORDER BY m.id DESC;
+-- One chat's, in the order of logging, which is the index's.
+SELECT e.item_id FROM entry_terms t CROSS JOIN visible_entry e ON e.key = t.rowid
+WHERE entry_terms MATCH :match AND t.rowid BETWEEN :chat << 33 AND (:chat << 33) + 0xFFFFFFFF
+  AND e.item_id < :before AND e.said_at BETWEEN :since AND :until
+  AND EXISTS (SELECT 1 FROM visible_message WHERE id = e.item_id)
+ORDER BY t.rowid DESC LIMIT :limit;
+
+-- name: these_messages
+SELECT m.* FROM json_each(:ids) wanted CROSS JOIN visible_message m ON m.id = wanted.value ORDER BY m.id DESC;
 
 -- name: memories
 -- Searched as plain text, since archived ones are not in the index. `total` counts this page and those after it.

@@ -1,5 +1,7 @@
 """Browsing. A list goes on from its last row: `until` is that row's time, and `before` its id."""
 
+import heapq
+
 from ..admin import wording
 from ..admin.life.asker import stored
 from ..core.chats import get_chat
@@ -33,7 +35,13 @@ def messages(
     if person:
         wanted = [*wanted, person_mark(person)]
     match = " ".join(f'"{term}"' for term in wanted)
-    return named(db, SQL.matching.rows(db, **page, match=match))
+    newest: list[int] = []
+    for chat_id, last_id in SQL.chats_by_last_line.tuples(db, chat=chat, limit=limit):
+        if newest and len(newest) == limit and last_id < newest[-1]:
+            break  # the other chats were quiet while these lines were said
+        found = SQL.matching.column(db, **page | {"chat": chat_id}, match=match)
+        newest = heapq.nlargest(limit, newest + found)
+    return named(db, SQL.these_messages.rows(db, ids=newest))
 
 
 def memories(
