@@ -16,12 +16,13 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from unittest import mock
 
 from modules.core.db.queries import Db
 from modules.core.models.batch import Batch, Section
 from modules.core.models.gateway import ModelError
 from modules.core.ports import Incoming
-from modules.digest.digest import Digest
+from modules.digest import digest
 from modules.digest.sections import all_sections
 
 from ...fake_chat import FakeChat, ModelCall
@@ -93,7 +94,7 @@ class Player:
         self.shown: Batch | None = None  # the batch of the latest prompt
         self.numbered: Callable[[Batch], Batch] = lambda batch: batch
         sections = all_sections(chat.env, chat.app.parts.style)
-        self._digest = Digest(chat.env, [_Watched(section, self) for section in sections])
+        self._digest = digest.Digest(chat.env, [_Watched(section, self) for section in sections])
 
     async def say(self, count: int) -> None:
         """Log the next messages."""
@@ -136,7 +137,9 @@ class Player:
 
         self.numbered = as_recorded
         self._chat.host.answers.append(self._with_todays_note_ids(call))
-        tally = await self._digest.run_now(self._chat_id())
+        # Only the recorded lines wait, so they make the batch, however they are counted today.
+        with mock.patch.object(digest, "BATCH_TOKENS", 2 * digest.BATCH_TOKENS):
+            tally = await self._digest.run_now(self._chat_id())
         if self._chat.host.answers or not self.shown:
             raise RuntimeError("the digest did not ask about a recorded batch")
         as_recorded(self.shown)  # the digest only logs what a section raises
