@@ -25,21 +25,14 @@ def test_the_bundled_vocabulary_is_tiktokens_own():
     assert digest in definition
 
 
-@pytest.mark.parametrize(
-    ("name", "most"),
-    [("README.zh-CN.md", 1.04), ("docs/privacy.md", 1.04), ("modules/app.py", 1.15)],
-)
-def test_a_count_is_tiktokens_own_or_a_little_higher(name, most, monkeypatch):
+@pytest.mark.parametrize("name", ["README.zh-CN.md", "docs/privacy.md", "modules/app.py"])
+def test_a_count_is_tiktokens_own_where_spaces_come_singly(name, monkeypatch):
     with gzip.open(tokens.VOCABULARY) as lines:
         ranks = {base64.b64decode(token): int(rank) for token, rank in map(bytes.split, lines)}
     monkeypatch.setattr(openai_public, "load_tiktoken_bpe", lambda *_, **__: ranks)
     exact = tiktoken.Encoding(**openai_public.cl100k_base()).encode_ordinary
-    paragraphs = (ROOT / name).read_text("utf-8").split("\n\n")
+    lines = [
+        " ".join(line.split()) + "\n" for line in (ROOT / name).read_text("utf-8").splitlines()
+    ]
 
-    assert (
-        1
-        <= sum(map(tokens.count_tokens, paragraphs)) / sum(map(len, map(exact, paragraphs)))
-        <= most
-    )
-    chinese = "下周三下午三点去协和医院复查，别忘了带上2026年的体检报告！😀"
-    assert tokens.count_tokens(chinese) == len(exact(chinese))
+    assert [tokens.count_tokens(line) for line in lines] == [len(exact(line)) for line in lines]

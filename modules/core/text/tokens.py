@@ -1,13 +1,8 @@
-"""Counting tokens, and fitting text into a number of them.
-
-Nearly half of the vocabulary is rare pieces of program code and of names, and is not loaded, which
-halves the tokenizer's memory. So a count may be a little high: by 1% in English chat, and by 10% in code.
-"""
+"""Counting tokens, and fitting text into a number of them."""
 
 import base64
 import gzip
 import math
-import re
 from functools import cache
 from pathlib import Path
 
@@ -18,24 +13,14 @@ from .quoting import clip
 VOCABULARY = Path(__file__).with_name("vocabulary") / "cl100k_base.tiktoken.gz"
 # cl100k's own, less the look-ahead that halves its speed and only matters after two or more spaces.
 SPLIT_PATTERN = r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]|\s+"
-COMMON, COMMON_NAME = 25_000, 60_000  # ranks
-_WORD_OR_NUMBER = re.compile(rb" [a-z]+|\d+")
-_NAME = re.compile(rb" ?[A-Z][a-z]+")
 MOST_PER_CHARACTER = 4  # a token for each of its bytes
 SLICE = 2000  # tiktoken is slow on very long runs of one kind of character
-
-
-def _is_loaded(token: bytes, rank: int) -> bool:
-    if rank < COMMON or not token.isascii() or _WORD_OR_NUMBER.fullmatch(token):
-        return True
-    return rank < COMMON_NAME and bool(_NAME.fullmatch(token))
 
 
 @cache
 def encoding() -> tiktoken.Encoding:
     with gzip.open(VOCABULARY) as lines:
-        pairs = ((base64.b64decode(token), int(rank)) for token, rank in map(bytes.split, lines))
-        ranks = {token: rank for token, rank in pairs if _is_loaded(token, rank)}
+        ranks = {base64.b64decode(token): int(rank) for token, rank in map(bytes.split, lines)}
     loaded = tiktoken.Encoding(
         "cl100k_base", pat_str=SPLIT_PATTERN, mergeable_ranks=ranks, special_tokens={}
     )
