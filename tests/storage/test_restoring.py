@@ -63,6 +63,21 @@ def lose(chat):
     chat.path.write_bytes(b"\xff" * 9000)
 
 
+async def go_back(chat, snapshot, way, original):
+    """`original` is the snapshot's bytes as they were taken."""
+    if way in ("lost", "by hand"):
+        await chat.app.stop()
+        if way == "lost":
+            lose(chat)
+        else:
+            shutil.copyfile(snapshot.path, chat.path)
+        await chat.__aenter__()
+    else:
+        if way == "from elsewhere":
+            snapshot.path.write_bytes(original)
+        await chat.command(ADMIN, f"/mem backup restore {snapshot.id} --yes")
+
+
 @pytest.mark.parametrize("way", ["at once", "from elsewhere", "lost", "by hand"])
 async def test_opt_outs_erasures_retractions_and_forgetting_outlast_a_restore(chat, way):
     await fill(chat)
@@ -84,17 +99,7 @@ async def test_opt_outs_erasures_retractions_and_forgetting_outlast_a_restore(ch
     """)
     if way != "at once":
         await chat.settle(minutes=10)
-    if way in ("lost", "by hand"):
-        await chat.app.stop()
-        if way == "lost":
-            lose(chat)
-        else:
-            shutil.copyfile(snapshot.path, chat.path)
-        await chat.__aenter__()
-    else:
-        if way == "from elsewhere":
-            snapshot.path.write_bytes(original)
-        await chat.command(ADMIN, "/mem backup restore 1 --yes")
+    await go_back(chat, snapshot, way, original)
 
     chat.say("cy", "an unlogged emu")
     words = ("wombat", "numbat", "bilby", "dingo", "emu", SECRET, "quokka")
@@ -416,16 +421,7 @@ async def test_what_was_forgotten_and_brought_back_stays_back(chat, way, taken_w
     await chat.command("lin", "/mem restore f1")
     if way in ("lost", "by hand"):
         await chat.settle(minutes=10)
-        await chat.app.stop()
-        if way == "lost":
-            lose(chat)
-        else:
-            shutil.copyfile(snapshot.path, chat.path)
-        await chat.__aenter__()
-    else:
-        if way == "from elsewhere":
-            snapshot.path.write_bytes(original)
-        await chat.command(ADMIN, f"/mem backup restore {snapshot.id} --yes")
+    await go_back(chat, snapshot, way, original)
 
     found = await chat.command("lin", "/mem search once met")
     assert "lin: I once met a numbat" in found and "bilby" not in found
