@@ -58,6 +58,7 @@ def test_a_note_is_added_and_corrected_by_command(host, group):
 @pytest.mark.parametrize("said", [None, "不是武汉，是苏州", "你记错了，是苏州"])
 def test_a_correction_takes_the_old_version_out_of_the_hosts_history(host, said):
     user = host.new_id()
+    host.model.script("好的")  # or the last case's answer, which has 武汉, would be repeated
     host.ask(user, "周末想去学陶艺", None)
     host.model.script(CallTool("save_memory", {"content": "住在武汉"}), "记下了")
     host.ask(user, "记一下，我住在武汉", None)
