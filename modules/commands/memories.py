@@ -203,7 +203,9 @@ def _forgotten(call: Call, done: forgetting.Forgotten) -> list[str]:
             )
         )
     if near := " ".join(f"#{number}" for number in done.near):
-        lines.append(call.say(f"{near} 也许有关，没有动。", f"Perhaps related, and left alone: {near}."))
+        lines.append(
+            call.say(f"{near} 也许有关，没有动。", f"Perhaps related, and left alone: {near}.")
+        )
     return [
         *lines,
         *_spared(call, done.spared),

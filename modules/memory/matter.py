@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 
 import regex
 
 from ..core.text.stopwords import CHARACTERS, ENGLISH, EVERYDAY, topic_words
-from ..core.text.terms import stem, terms
+from ..core.text.terms import fold, simplified, stem, terms_among
 from ..core.text.topics import is_listed
 
 WORD = 2  # the weight of a word: one in English, or two characters in Chinese
@@ -16,6 +16,7 @@ LONG_WORD = 6  # letters
 MOST_PIECES = 60
 MOST_CHARACTERS = 2000
 _ANCHORED_DATE = regex.compile(r" ?\(\d{4}[-年][^()]*\)")
+_CHINESE = regex.compile(r"\p{Han}*")
 _CLAUSE_END = regex.compile(r"[，,。!！?？;；\n]|\.(?!\d)|另外|而且|还有|\b(?:and|but|also)\b")
 
 
@@ -55,11 +56,11 @@ class Matter:
         return sum(piece.weight for piece in self.pieces)
 
     def within(self, text: str) -> "Matter":
-        held = _terms(text)
+        held = self._signs_in(text)
         return Matter(tuple(piece for piece in self.pieces if piece.signs & held))
 
     def outside(self, text: str) -> "Matter":
-        held = _terms(text)
+        held = self._signs_in(text)
         return Matter(tuple(piece for piece in self.pieces if not piece.signs & held))
 
     def share_in(self, text: str) -> float:
@@ -75,6 +76,21 @@ class Matter:
     def match(self, operator: str) -> str:
         """A query of the keyword index for all of its pieces (AND), or for any (OR)."""
         return "(" + f" {operator} ".join(piece.match for piece in self.pieces) + ")"
+
+    def _signs_in(self, text: str) -> set[str]:
+        text = text[:MOST_CHARACTERS]
+        if self._is_chinese:  # so the text need not be split into words, which takes far longer
+            folded = simplified(fold(text))
+            return {sign for sign in self._signs if sign in folded}
+        return set(terms_among(text, self._signs))
+
+    @cached_property
+    def _signs(self) -> set[str]:
+        return {sign for piece in self.pieces for sign in piece.signs}
+
+    @cached_property
+    def _is_chinese(self) -> bool:
+        return bool(_CHINESE.fullmatch("".join(self._signs)))
 
 
 def clauses(text: str) -> list[str]:
@@ -115,8 +131,3 @@ def _forms(stemmed: str) -> frozenset[str]:
         return frozenset([stemmed])
     root = stemmed.removesuffix("i")
     return frozenset([root, f"{root}i"])
-
-
-@lru_cache(maxsize=4096)
-def _terms(text: str) -> frozenset[str]:
-    return frozenset(terms(text[:MOST_CHARACTERS]))

@@ -2,9 +2,9 @@
 
 import regex
 
-from ..admin.life import correcting, finding, forgetting, noting
+from ..admin.life import asking, correcting, forgetting, noting
 from ..admin.life.asker import Asker
-from ..admin.life.meaning import memory_ids_of
+from ..admin.life.meaning import ids_of
 from ..admin.parts import Parts
 from ..core.chats import Caller
 from ..core.language import Refusal
@@ -81,7 +81,7 @@ async def forget_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
     asked = [str(part) for part in as_list(arguments.get("query"))]
     query = "、".join(part for part in asked if part.strip().lower() not in NO_QUERY)
     if not (query or caller.message.reply_to):
-        query = finding.object_of(caller.message.text)
+        query = asking.object_of(caller.message.text)
     if numbers := forgetting.memory_ids(_ID_SEPARATOR.split(query.strip()), marked=True):
         done = await env.db.write(
             caller.viewer, forgetting.forget_memories, env, numbers, Asker.of(caller)
@@ -90,7 +90,7 @@ async def forget_memory(parts: Parts, caller: Caller, arguments: Json) -> str:
         try:
             done = await forgetting.forget_words(parts, caller.viewer, caller, query)
         except forgetting.NoMatch as refusal:
-            near = _near(memory_ids_of(refusal.near))
+            near = _near(ids_of(refusal.near, memories=True))
             return f"Nothing matches, so nothing was forgotten. {LOOK_FURTHER}{near}"
     if done.lines == 1 and not done.memories:  # the request itself
         return (

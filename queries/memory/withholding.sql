@@ -42,15 +42,18 @@ SELECT m.* FROM json_each(:ids) i CROSS JOIN visible_message m ON m.id = i.value
 SELECT m.* FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value;
 
 -- name: lines_by
--- Unscoped: `entry` gives only the key of a visible line's vector.
-SELECT m.*, (SELECT key FROM entry WHERE item = 'message' AND item_id = m.id) AS key
-FROM visible_message m WHERE m.person_id = :person ORDER BY m.sent_at DESC LIMIT :limit;
+-- Newest first.
+SELECT * FROM visible_message WHERE person_id = :person ORDER BY sent_at DESC, id DESC LIMIT :limit;
 
 -- name: memories_about
--- Unscoped: as `lines_by`.
-SELECT m.*, (SELECT key FROM entry WHERE item = 'memory' AND item_id = m.id) AS key
-FROM visible_memory m WHERE m.subject_id = :person AND m.kind NOT IN ('summary', 'pattern', 'own')
-ORDER BY m.said_at DESC LIMIT :limit;
+SELECT * FROM visible_memory
+WHERE subject_id = :person AND kind NOT IN ('summary', 'pattern', 'own') ORDER BY said_at DESC LIMIT :limit;
+
+-- name: vector_keys
+-- Unscoped: the keys of rows that were read in sight.
+SELECT e.key, 0, e.item_id FROM json_each(:lines) i CROSS JOIN entry e ON e.item = 'message' AND e.item_id = i.value
+UNION ALL
+SELECT e.key, 1, e.item_id FROM json_each(:memories) i CROSS JOIN entry e ON e.item = 'memory' AND e.item_id = i.value;
 
 -- name: latest_lines
 -- Withheld: asking twice must not take the line before. Newest first.

@@ -48,7 +48,9 @@ async def test_a_fact_of_someone_else_is_never_taken_for_the_speakers_own(
 
 
 async def test_the_tool_and_the_digest_keep_a_relatives_fact_alike(chat):
-    await tool(chat, "周航", "我妈对青霉素过敏", "save_memory", content="对青霉素过敏", about="妈妈")
+    await tool(
+        chat, "周航", "我妈对青霉素过敏", "save_memory", content="对青霉素过敏", about="妈妈"
+    )
     assert MOTHERS[1] in await chat.command("周航", "/mem me", group="")
     await digest(chat, {"facts": [fact("u1", "对青霉素过敏", 1)]})
     assert saved(chat) == [MOTHERS]

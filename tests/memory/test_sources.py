@@ -51,7 +51,10 @@ async def test_retracting_a_repeat_leaves_what_was_first_said(chat, again):
 async def test_a_seconder_cannot_take_an_announcement_or_its_summary_away(chat, by_clearing):
     chat.say("lin", f"The {MEETUP}")
     second = chat.say("bo", "ok Harbor Cafe")
-    await digest(chat, {"facts": [fact(None, MEETUP, 1, 2)], "episodes": [{"text": "bo agreed to lin's plan."}]})
+    await digest(
+        chat,
+        {"facts": [fact(None, MEETUP, 1, 2)], "episodes": [{"text": "bo agreed to lin's plan."}]},
+    )
     await (chat.command("bo", "/iris_mem l2 clear --yes") if by_clearing else retract(chat, second))
     assert current(chat) == [MEETUP]
     (prompt,) = await night(

@@ -12,9 +12,9 @@ from ...core.visibility import Viewer
 from ...memory.matter import Matter, clauses, says_something
 from ...recall.vectors import Embedded
 from ..parts import Parts
-from . import finding
+from . import asking, finding
 from .asker import NOT_YOURS, PAGE, Asker, stored
-from .meaning import MOST_OFFERED, Said, memory_ids_of
+from .meaning import MOST_OFFERED, Said, ids_of
 from .spread import DRAWN_FROM_LINES, SQL, Spread, Statement
 
 MOST_UNCONFIRMED = 20  # members' lines that a command takes without asking again
@@ -83,7 +83,7 @@ async def forget_words(
     parts: Parts, viewer: Viewer, caller: Caller, words: str, *, confirmed: bool = True
 ) -> Forgotten:
     """What `words` best match or, without any, what the caller said just before."""
-    env, matter = parts.env, finding.matter_of(words)
+    env, matter = parts.env, asking.matter_of(words)
 
     def forget(db: Db, embedded: Embedded | None) -> Forgotten:
         found = finding.find(db, caller, words, embedded)
@@ -96,7 +96,7 @@ async def forget_words(
 def _forget_found(
     db: Db, env: Env, caller: Caller, found: finding.Found, *, confirmed: bool
 ) -> Forgotten:
-    spread = Spread(db, env, Asker.of(caller))
+    spread = Spread(db, env, found.asker)
     in_request = caller.message_id and found.words and found.words.is_stated_by(caller.message.text)
     if not (found or in_request):
         raise NoMatch(found.near)
@@ -122,7 +122,7 @@ def _forget_found(
     preview = _count(spread)
     if not confirmed and (preview.lines > MOST_UNCONFIRMED or _is_wide(spread)):
         return preview
-    near = [number for number in memory_ids_of(found.near) if number not in spread.memories]
+    near = [one for one in ids_of(found.near, memories=True) if one not in spread.memories]
     return replace(_carry_out(db, env, spread), near=near[:MOST_OFFERED])
 
 

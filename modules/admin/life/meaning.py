@@ -6,23 +6,26 @@ Cues, topics and vectors each bring up what is merely near a matter: saving for 
 
 import heapq
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import zip_longest
 from statistics import fmean, pstdev
 
 import regex
 
 from ...core.db.queries import Db, Row
 from ...core.names import Names
-from ...core.text.stopwords import CHARACTERS, EVERYDAY, topic_terms
-from ...core.text.topics import main_topics, topics_of
-from ...memory.matter import Matter
+from ...core.text.topics import main_topics
 from ...recall.thresholds import Ramp
 from ...recall.vectors import Embedded, cosines
-from . import aspects, whose
-from .aspects import Aspect
+from . import whose
 from .asker import Asker
+from .asking import Wanted
+from .pointing import ONE_BREATH
 from .spread import SQL
 
-LINES, MEMORIES = 2000, 1000  # a person's newest; an older line is reached through its memory
+# How many of a person's newest are read. An older line is reached by its words or its memory.
+LINES, MEMORIES = 2000, 3000
+LINES_WEIGHED = 300  # for signs: a line has no cues, and its topics must be worked out
 LEAST_SHARE = 0.6  # of the words asked for, that a match must have
 MOST_READ, MOST_OFFERED = 50, 3
 FEWEST_VECTORS = 8  # for one to stand out from the others
@@ -31,49 +34,17 @@ WEIGHTS = {
     "words": 2.0,  # times their share in its text, keywords and cues
     "main topic": 1.0,
     "topic": 0.7,
+    "aspect": 0.8,  # touched on, though not told outright
     "meaning": 1.2,  # times how far it stands out
 }
 STANDS_OUT = Ramp(1, 3)  # standard deviations
 OFFERED, TAKEN = 0.7, 2.5
 LEAD = 0.5  # over the next best, that the one taken must have
 TAKEN_IF_NAMED = 3.5  # where an aspect is named, and nothing tells it in a known way
-_PLAIN = EVERYDAY | CHARACTERS
-_VAGUE = regex.compile(
-    r"问题|信息|记录|资料|内容|[金数]额|[情状]况|计划|打算|想法|经历|方面|具体|详细|个人|所有|全部|[想过]|['’]s\b"
-    r"|\b(?:problems?|issues?|plans?|status|situation|details?|history|story|personal)\b",
-    regex.I,
+# Before a single character, these show that it is a thing of the speaker's: 养了只橘猫, not 熊猫.
+_HAS = (
+    r"(?:[我俺咱](?:的|家的?|那[只辆台个条])?|[养买提换有][了着的过]?(?:一?[只辆台个条套].{0,3})?)"
 )
-
-
-def is_particular(words: str) -> bool:
-    """Whether they are more than grammar and everyday words."""
-    return not all(term in EVERYDAY or _PLAIN.issuperset(term) for term in topic_terms(words))
-
-
-@dataclass(frozen=True, kw_only=True)
-class Wanted:
-    """A request, taken apart."""
-
-    owner: str  # whose.SELF, or a relative
-    aspects: list[Aspect]
-    rest: Matter  # its words, less those that name the aspects
-    words: Matter
-    topics: set[str]
-
-    @classmethod
-    def of(cls, request: str) -> "Wanted":
-        owner, matter = whose.relative_asked_about(request)
-        if not topic_terms(matter):  # the relative is the matter
-            owner, matter = whose.SELF, request
-        named, rest = aspects.named_in(matter)
-        rest = _VAGUE.sub(" ", rest)
-        return cls(
-            owner=owner,
-            aspects=named,
-            rest=Matter.of(rest if is_particular(rest) else ""),
-            words=Matter.of(_VAGUE.sub(" ", matter)),
-            topics=set(topics_of(matter)),
-        )
 
 
 @dataclass(frozen=True)
@@ -82,22 +53,39 @@ class Said:
 
     row: Row
     is_memory: bool
+    after: str = ""  # the same speaker's line, a moment before
+
+    @property
+    def key(self) -> tuple[bool, int]:
+        return self.is_memory, self.row["id"]
 
     @property
     def text(self) -> str:
         return str(self.row["text"])
+
+    @cached_property
+    def plain(self) -> str:
+        return whose.plain(self.text)
 
     @property
     def described(self) -> str:
         return f"{self.text} {self.row.get('keywords', '')} {self.row.get('cues', '')}"
 
     @property
+    def about(self) -> int | None:
+        row = self.row
+        person: int | None = (
+            (row["subject_id"] or row["speaker_id"]) if self.is_memory else row["person_id"]
+        )
+        return person
+
+    @property
     def topics(self) -> list[str]:
-        return main_topics(self.described, str(self.row.get("topics", ""))).split()
+        return (str(self.row["topics"]) if self.is_memory else main_topics(self.text)).split()
 
 
-def memory_ids_of(things: list[Said]) -> list[int]:
-    return [said.row["id"] for said in things if said.is_memory]
+def ids_of(things: list[Said], *, memories: bool) -> list[int]:
+    return [said.row["id"] for said in things if said.is_memory == memories]
 
 
 @dataclass(frozen=True)
@@ -106,79 +94,155 @@ class Meant:
     clauses: list[str] = field(default_factory=list)  # of those, that tell it
     near: list[Said] = field(default_factory=list)  # best first
 
+    def __add__(self, other: "Meant") -> "Meant":
+        return Meant(self.taken + other.taken, self.clauses + other.clauses, self.near + other.near)
+
+
+@dataclass(frozen=True)
+class Life:
+    """What one person has said, and what is known of them, as far as the asker may take it."""
+
+    lines: list[Said]  # newest first
+    memories: list[Said]
+
+    @classmethod
+    def read(cls, db: Db, asker: Asker, person: int | None) -> "Life":
+        may_take = asker.may_withhold({"person_id": person})
+        lines = SQL.lines_by.rows(db, person=person, limit=LINES) if may_take else []
+        memories = SQL.memories_about.rows(db, person=person, limit=MEMORIES)
+        return cls(
+            lines=[
+                Said(line, is_memory=False, after=_said_just_before(line, earlier))
+                for line, earlier in zip_longest(lines, lines[1:])
+                if line["id"] != asker.line_id
+            ],
+            memories=[Said(row, is_memory=True) for row in memories if asker.may_forget(row)],
+        )
+
+
+def _said_just_before(line: Row, earlier: Row | None) -> str:
+    if not earlier or earlier["chat_id"] != line["chat_id"]:
+        return ""
+    return str(earlier["text"]) if line["sent_at"] - earlier["sent_at"] <= ONE_BREATH else ""
+
 
 class Reader:
-    """Reads what one person has said, and what is known of them, for one request."""
+    """Reads one person's life for one matter."""
 
-    def __init__(self, db: Db, asker: Asker, person: int | None, wanted: Wanted) -> None:
-        self._db, self._person, self._wanted = db, person, wanted
-        self._names = Names(db)
-        may_read = asker.may_withhold({"person_id": person})
-        lines = SQL.lines_by.rows(db, person=person, limit=LINES) if may_read else []
-        memories = SQL.memories_about.rows(db, person=person, limit=MEMORIES)
-        self._said = [Said(row, is_memory=True) for row in memories if asker.may_forget(row)]
-        self._said += [Said(row, is_memory=False) for row in lines if row["id"] != asker.line_id]
+    def __init__(self, db: Db, names: Names, life: Life, wanted: Wanted) -> None:
+        self._db, self._names, self._life, self._wanted = db, names, life, wanted
 
-    def clauses(self, text: str) -> list[str]:
-        """Those that speak of whomever the request does."""
-        called = self._names.called_in(text)
-        others = [name for one, names in called.items() if one != self._person for name in names]
-        return whose.clauses_about(self._wanted.owner, text, others)
+    def among(self, matches: list[Said]) -> Meant:
+        """Those matches of its words that are the owner's: 我的电话 is not 刚打了个电话."""
+        if not self._wanted.is_personal:
+            return Meant(taken=matches)
+        return Meant(taken=list(filter(self._is_owners, matches)))
 
     def by_aspect(self) -> Meant:
         """All that tells the aspects asked for, and has the request's other words."""
-        wanted, meant = self._wanted, Meant()
-        for said in self._said if wanted.aspects else []:
-            clauses = whose.clauses(said.text)
-            if not all(any(map(aspect.told.search, clauses)) for aspect in wanted.aspects):
-                continue  # as most do, before the slower look at whom they speak of
-            if wanted.rest and wanted.rest.share_in(said.described) < LEAST_SHARE:
-                continue
-            clauses = self.clauses(said.text)
-            told = [list(filter(aspect.told.search, clauses)) for aspect in wanted.aspects]
-            if all(told):
+        meant = Meant()
+        for said in self._life.memories + self._life.lines if self._wanted.aspects else []:
+            if told := self._telling_clauses(said):
                 meant.taken.append(said)
-                meant.clauses.extend(clause for some in told for clause in some)
+                meant.clauses.extend(told)
         return meant
 
     def by_signs(self, embedded: Embedded | None) -> Meant:
         """The one thing on which several signs agree, or else those that have any."""
-        ranked = self._ranked(embedded)
+        ranked = self._ranked(self._life.memories + self._life.lines[:LINES_WEIGHED], embedded)
         best, second = [*(score for score, _ in ranked), 0, 0][:2]
         if best >= self._enough and best - second >= LEAD:
-            return Meant(taken=[ranked[0][1]])
+            said = ranked[0][1]
+            if not self._wanted.words.is_stated_by(said.text):  # or `among` has judged it
+                return Meant(taken=[said])
         return Meant(near=[said for _, said in ranked[:MOST_OFFERED]])
 
     def beside_a_match(self, embedded: Embedded | None) -> Meant:
-        """Where something surer was found, even those on which signs agree are only offered."""
-        return Meant(near=[said for score, said in self._ranked(embedded) if score >= self._enough])
+        """Where something surer was found, even memories on which signs agree are only offered."""
+        ranked = self._ranked(self._life.memories, embedded)
+        return Meant(near=[said for score, said in ranked if score >= self._enough])
+
+    def _clauses(self, said: Said) -> list[whose.Clause]:
+        called = self._names.called_in(whose.plain(f"{said.after}\n{said.text}"))
+        subjects = {
+            name: whose.SELF if person == self._wanted.person else whose.SOMEONE_ELSE
+            for person, names in called.items()
+            for name in names
+        }
+        return whose.clauses(said.text, subjects, after=said.after)
+
+    def _is_owners(self, said: Said) -> bool:
+        wanted = self._wanted
+        if said.about != wanted.person:
+            return wanted.person in self._names.named_in(said.text)
+        if wanted.is_only_an_aspect or (wanted.aspects and wanted.involves_a_relative):
+            return bool(self._telling_clauses(said))
+        if wanted.character and wanted.owner == whose.SELF:
+            return bool(regex.search(_HAS + wanted.character, said.plain))
+        touching = [one for one in self._clauses(said) if wanted.words.is_touched_by(one.text)]
+        if wanted.involves_a_relative or not touching:
+            return True
+        owners = {wanted.owner, whose.NOBODY} if wanted.owner == whose.SELF else {wanted.owner}
+        return any(owners.intersection(clause.subjects) for clause in touching)
+
+    def _telling_clauses(self, said: Said) -> list[str]:
+        """Empty unless it tells every aspect."""
+        wanted = self._wanted
+        if not wanted.aspects[0].told.search(said.plain):
+            return []  # as for most, before the slower look at whom they speak of
+        if wanted.rest and wanted.rest.share_in(said.described) < LEAST_SHARE:
+            return []
+        clauses = self._clauses(said)
+        told = [
+            [clause.text for clause in clauses if clause.tells(aspect.told, wanted.owner)]
+            for aspect in wanted.aspects
+        ]
+        return [clause for some in told for clause in some] if all(told) else []
 
     @property
     def _enough(self) -> float:
         return TAKEN_IF_NAMED if self._wanted.aspects else TAKEN
 
-    def _ranked(self, embedded: Embedded | None) -> list[tuple[float, Said]]:
+    def _ranked(self, things: list[Said], embedded: Embedded | None) -> list[tuple[float, Said]]:
         """Best first. A line is no rival of the memory that was learned from it."""
-        nearness = self._nearness(embedded)
-        scored = [(self._signs(said, nearness.get(said.row["key"], 0)), said) for said in self._said]
-        best = heapq.nlargest(MOST_READ, scored, key=lambda pair: pair[0])
-        ranked = [pair for pair in best if pair[0] >= OFFERED and self.clauses(pair[1].text)]
-        memories = [said.row["id"] for _, said in ranked if said.is_memory]
+        nearness = self._nearness(things, embedded)
+        scored = [(self._signs(said, nearness.get(said.key, 0)), said) for said in things]
+        ranked = []
+        for score, said in heapq.nlargest(MOST_READ, scored, key=lambda pair: pair[0]):
+            clauses = self._clauses(said) if score else []
+            if any(self._wanted.owner in clause.subjects for clause in clauses):
+                score += WEIGHTS["aspect"] if self._touches_aspects(clauses) else 0
+                ranked += [(score, said)] if score >= OFFERED else []
+        ranked.sort(key=lambda pair: -pair[0])
+        memories = ids_of([said for _, said in ranked], memories=True)
         sources = {line for one in memories for line in SQL.sources.column(self._db, memory=one)}
         return [pair for pair in ranked if pair[1].is_memory or pair[1].row["id"] not in sources]
 
-    def _signs(self, said: Said, nearness: float) -> float:
+    def _touches_aspects(self, clauses: list[whose.Clause]) -> bool:
         wanted = self._wanted
+        return wanted.is_only_an_aspect and all(
+            any(clause.touches(aspect.told, wanted.owner) for clause in clauses)
+            for aspect in wanted.aspects
+        )
+
+    def _signs(self, said: Said, nearness: float) -> float:
+        wanted, topics = self._wanted, said.topics
         score = WEIGHTS["words"] * wanted.words.share_in(said.described)
-        if shared := wanted.topics.intersection(said.topics):
-            score += WEIGHTS["main topic" if said.topics[0] in shared else "topic"]
+        if shared := wanted.topics.intersection(topics):
+            score += WEIGHTS["main topic" if topics[0] in shared else "topic"]
         return score + WEIGHTS["meaning"] * STANDS_OUT.share(nearness)
 
-    def _nearness(self, embedded: Embedded | None) -> dict[int, float]:
+    def _nearness(
+        self, things: list[Said], embedded: Embedded | None
+    ) -> dict[tuple[bool, int], float]:
         """Models differ in what a cosine means, so each is measured against the person's others."""
-        keys = [said.row["key"] for said in self._said]
-        found = cosines(self._db, embedded, keys) if embedded else {}
+        if not embedded:
+            return {}
+        ids = {"lines": ids_of(things, memories=False), "memories": ids_of(things, memories=True)}
+        rows = SQL.vector_keys.tuples(self._db, **ids)
+        keys = {key: (bool(is_memory), number) for key, is_memory, number in rows}
+        found = cosines(self._db, embedded, list(keys))
         if len(found) < FEWEST_VECTORS:
             return {}
         mean, spread = fmean(found.values()), pstdev(found.values()) or 1
-        return {key: (cosine - mean) / spread for key, cosine in found.items()}
+        return {keys[key]: (cosine - mean) / spread for key, cosine in found.items()}

@@ -15,6 +15,7 @@ from ...core.visibility import Viewer
 from ...memory.matter import LEAST_WEIGHT, WORD, Matter
 from ...recall.entries import person_mark
 from ...recall.index import shelf
+from . import whose
 from .asker import Asker
 
 SQL = Queries("memory/withholding")
@@ -135,6 +136,9 @@ class Spread:
         db, chat, match = self._db, statement.chat_id, matter.match("AND")
         others = names.named_in(statement.text) | {statement.about}
         relative = relatives.relative_in(statement.text)
+        is_of_speaker = not (
+            relative or len(others) > 1 or whose.is_of_someone_else(statement.text, matter)
+        )
 
         clock = self._env.clock
         dates = find_dates(statement.text, clock.local(statement.said_at))
@@ -166,7 +170,10 @@ class Spread:
         for line in self._lines([chat], match):
             concerns = statement.about in (None, line["person_id"], *names.named_in(line["text"]))
             spoken = line["person_id"] and self.asker.may_withhold(line)
-            if spoken and concerns and restates(line["text"], line["sent_at"]):
+            if not (spoken and concerns and restates(line["text"], line["sent_at"])):
+                continue
+            is_own = is_of_speaker and line["person_id"] == statement.about
+            if not (is_own and whose.is_of_someone_else(line["text"], matter)):
                 self.lines[line["id"]] = line
 
     def _take_loose_values(self, statement: Statement, matter: Matter) -> None:
@@ -175,8 +182,8 @@ class Spread:
             self.asker.is_admin or statement.about == self.asker.person_id
         ):
             return
-        whose = {"chat": statement.chat_id, "person": statement.about}
-        for row in SQL.loose_values.rows(self._db, **whose, taken=list(self.memories)):
+        where = {"chat": statement.chat_id, "person": statement.about}
+        for row in SQL.loose_values.rows(self._db, **where, taken=list(self.memories)):
             value = str(row["value"])
             is_theirs = self.asker.is_admin or row["source"] != "manual"
             if (

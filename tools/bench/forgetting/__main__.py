@@ -51,6 +51,7 @@ def read(half: str) -> list[Life]:
 
 async def tell(chat: FakeChat, life: Life, *, learned: bool) -> None:
     for key, line in life.lines.items():
+        chat.clock.advance(minutes=5)  # no line goes on from the one before
         chat.say(USER, line)
         if learned:
             facts = [life.facts[key] | {"about": "u1", "lines": [1]}] if key in life.facts else []
