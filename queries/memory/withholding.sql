@@ -42,11 +42,12 @@ SELECT m.* FROM json_each(:ids) i CROSS JOIN visible_message m ON m.id = i.value
 SELECT m.* FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value;
 
 -- name: lines_by
--- Newest first.
-SELECT * FROM visible_message WHERE person_id = :person ORDER BY sent_at DESC, id DESC LIMIT :limit;
+-- Newest first. This and the next read thousands of rows, so only the columns that are judged.
+SELECT id, chat_id, person_id, sent_at, text FROM visible_message
+WHERE person_id = :person ORDER BY sent_at DESC, id DESC LIMIT :limit;
 
 -- name: memories_about
-SELECT * FROM visible_memory
+SELECT id, chat_id, subject_id, speaker_id, text, keywords, cues, topics FROM visible_memory
 WHERE subject_id = :person AND kind NOT IN ('summary', 'pattern', 'own') ORDER BY said_at DESC LIMIT :limit;
 
 -- name: vector_keys

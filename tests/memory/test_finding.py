@@ -188,3 +188,12 @@ async def test_a_word_that_is_only_part_of_another_is_not_taken_by_its_topic(cha
     await digest(chat, {"facts": [fact("u1", "最喜欢熊猫", 1, topics="pets")]})
     assert "最喜欢熊猫" in await chat.command("阿林", "/mem forget 我的猫")
     assert current(chat) == ["最喜欢熊猫"]
+
+
+async def test_long_lines_are_read_only_so_far_back(chat):
+    say_apart(chat, ["我一个月挣七千", *(f"{'天气不错，' * 300}{day}" for day in range(70))])
+    say_apart(chat, ["我到手八千"])
+    await chat.command("阿林", "/mem forget 我的工资")
+    assert withheld(chat) == ["我到手八千"]
+    await chat.command("阿林", "/mem forget 一个月挣七千")
+    assert "我一个月挣七千" in withheld(chat)

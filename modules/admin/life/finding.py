@@ -71,7 +71,8 @@ class _Search:
         else:
             meant = self._surely(self._whole, matches)
             meant += self._perhaps(embedded, only_offer=bool(meant.taken))
-        if len({said.key for said in meant.taken}) > MOST_MATCHES:
+        taken = self._in_full(meant.taken)
+        if len(taken) > MOST_MATCHES:
             raise Refusal(
                 f"对得上的超过 {MOST_MATCHES} 条，什么都没动。请说得具体些；要全部删除，请用 /记忆 清除。",
                 f"Over {MOST_MATCHES} match, so nothing was forgotten. "
@@ -79,11 +80,11 @@ class _Search:
             )
         return Found(
             asker=self._asker,
-            lines=SQL.visible_lines.rows(self._db, ids=ids_of(meant.taken, memories=False)),
-            memories=SQL.visible_memories.rows(self._db, ids=ids_of(meant.taken, memories=True)),
+            lines=[said.row for said in taken if not said.is_memory],
+            memories=[said.row for said in taken if said.is_memory],
             words=matter,
             clauses=meant.clauses,
-            near=meant.near,
+            near=self._in_full(meant.near),
         )
 
     def _reader(self, wanted: Wanted) -> Reader:
@@ -155,6 +156,12 @@ class _Search:
             told = Matter.of(said.text)
             return LEAST_SHARE if told.weight >= LEAST_WEIGHT and told.is_stated_by(request) else 0
         return share
+
+    def _in_full(self, things: list[Said]) -> list[Said]:
+        """Each once, in order, with all of its columns."""
+        found = self._visible(ids_of(things, memories=False), ids_of(things, memories=True))
+        by_key = {said.key: said for said in found}
+        return [by_key[key] for key in dict.fromkeys(said.key for said in things)]
 
     def _visible(self, lines: list[int], memories: list[int]) -> list[Said]:
         return [

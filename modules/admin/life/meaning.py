@@ -7,7 +7,7 @@ Cues, topics and vectors each bring up what is merely near a matter: saving for 
 import heapq
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from statistics import fmean, pstdev
 
 import regex
@@ -25,7 +25,9 @@ from .spread import SQL
 
 # How many of a person's newest are read. An older line is reached by its words or its memory.
 LINES, MEMORIES = 2000, 3000
+CHARACTERS = 100_000  # of the lines that are read clause by clause, if they are long
 LINES_WEIGHED = 300  # for signs: a line has no cues, and its topics must be worked out
+MEMORIES_BESIDE = 500  # weighed for an offer, when the matter has been found
 LEAST_SHARE = 0.6  # of the words asked for, that a match must have
 MOST_READ, MOST_OFFERED = 50, 3
 FEWEST_VECTORS = 8  # for one to stand out from the others
@@ -102,7 +104,7 @@ class Meant:
 class Life:
     """What one person has said, and what is known of them, as far as the asker may take it."""
 
-    lines: list[Said]  # newest first
+    lines: list[Said]  # newest first, as are the memories
     memories: list[Said]
 
     @classmethod
@@ -110,14 +112,20 @@ class Life:
         may_take = asker.may_withhold({"person_id": person})
         lines = SQL.lines_by.rows(db, person=person, limit=LINES) if may_take else []
         memories = SQL.memories_about.rows(db, person=person, limit=MEMORIES)
+        said = [
+            Said(line, is_memory=False, after=_said_just_before(line, earlier))
+            for line, earlier in zip_longest(lines, lines[1:])
+            if line["id"] != asker.line_id
+        ]
         return cls(
-            lines=[
-                Said(line, is_memory=False, after=_said_just_before(line, earlier))
-                for line, earlier in zip_longest(lines, lines[1:])
-                if line["id"] != asker.line_id
-            ],
+            lines=_as_many_as_are_read(said),
             memories=[Said(row, is_memory=True) for row in memories if asker.may_forget(row)],
         )
+
+
+def _as_many_as_are_read(lines: list[Said]) -> list[Said]:
+    lengths = accumulate(len(line.text) for line in lines)
+    return [line for line, so_far in zip(lines, lengths, strict=True) if so_far <= CHARACTERS]
 
 
 def _said_just_before(line: Row, earlier: Row | None) -> str:
@@ -136,7 +144,10 @@ class Reader:
         """Those matches of its words that are the owner's: 我的电话 is not 刚打了个电话."""
         if not self._wanted.is_personal:
             return Meant(taken=matches)
-        return Meant(taken=list(filter(self._is_owners, matches)))
+        memories = [said for said in matches if said.is_memory]
+        lines = [said for said in matches if not said.is_memory]
+        lines = _as_many_as_are_read(sorted(lines, key=lambda line: -line.row["sent_at"]))
+        return Meant(taken=list(filter(self._is_owners, memories + lines)))
 
     def by_aspect(self) -> Meant:
         """All that tells the aspects asked for, and has the request's other words."""
@@ -159,7 +170,7 @@ class Reader:
 
     def beside_a_match(self, embedded: Embedded | None) -> Meant:
         """Where something surer was found, even memories on which signs agree are only offered."""
-        ranked = self._ranked(self._life.memories, embedded)
+        ranked = self._ranked(self._life.memories[:MEMORIES_BESIDE], embedded)
         return Meant(near=[said for score, said in ranked if score >= self._enough])
 
     def _clauses(self, said: Said) -> list[whose.Clause]:

@@ -16,7 +16,9 @@ from ...memory.matter import MOST_CHARACTERS, Matter
 
 # A subject is one of these, or the usual word for a relative.
 SELF, SOMEONE_ELSE, NOBODY = "self", "someone else", "nobody"
+_AS_BEFORE = "he or she"  # until it is known whom that stands for
 SHORT_WORD = 3  # Chinese characters
+LONGEST_LEAD = 40  # characters
 # Words for one and the same relative, each after the one that stands for them.
 _SAME = """
     妈 妈妈 老妈 母亲 老娘 mother mom mum ma, 爸 爸爸 老爸 父亲 爹 老爹 father dad pa,
@@ -27,7 +29,7 @@ _SAME = """
     室友 舍友 roommate flatmate, 同事 colleague coworker, 猫 猫咪 cat, 狗 狗狗 狗子 dog
 """
 _USUAL = {word: words[0] for words in map(str.split, _SAME.split(",")) for word in words}
-_CLAUSE = r"(?:[^，,。.!！?？;；\n]|(?<=\d),(?=\d)|\.(?=\w))+[?？]?"
+_CLAUSE = r"(?:[^，,。.!！?？;；\n]|(?<=\d),(?=\d)|\.(?=\w)){1,150}[?？]?"
 _ME = r"(?i)[我俺咱]们?|用户|\b(?:i|im|ive|me|my|we|our)\b"
 _HE_OR_SHE = r"(?i)(?<![其吉])[他她它](?![们俩汀])|其(?![实中他它次余])|\bs?he\b|^\s*(?:his|her)\b"
 _OTHER_PEOPLE = (
@@ -56,9 +58,8 @@ _LEAD = (
     r"|(?:actual|real|final|recent|current|official|honest)ly|tak(?:e|es|en|ing)|started|severe|chronic"
     r"|suffers? from|going through)\b|\W"
 )
-_CIRCUMSTANCE = (
-    r"(?:[跟和与被]\w{1,8}|因为\w{1,15}|在\w{1,5}里)$"  # may end a lead, as in 上周跟女朋友
-)
+# A lead may end with one of these, as 上周跟女朋友 does.
+_CIRCUMSTANCE = r"(?:[跟和与被]\w{1,8}|因为\w{1,15}|在\w{1,5}里)$"
 _GOES_ON_AS_NEWS = (
     r"$|\W|[了过到啦啊呀中后又都刚才快犯\d一二两三四五六七八九十几半]|终于|已经|好[多几]"
 )
@@ -107,6 +108,8 @@ class Clause:
             return True
         earlier = self._before(found)
         lead = self.text[earlier[-1].end if earlier else 0 : found.start()]
+        if len(lead) > LONGEST_LEAD:
+            return False
         left = _compiled(_LEAD).sub("", _compiled(_CIRCUMSTANCE).sub("", lead))
         has_subject = bool(earlier) and not lead.endswith("是")  # not 我是离婚律师
         return not left and (has_subject or not _is_only_a_topic(found))
@@ -146,9 +149,8 @@ def clauses(text: str, names: Mapping[str, str], *, after: str = "") -> list[Cla
     for part in _compiled(_CLAUSE).findall(_compiled(_SWEARING).sub(" ", plain(text))):
         mentions = _mentions(part, names, subject)
         asks = _compiled(_ASKS).search(part)
-        if _compiled(_SUPPOSES).search(part) or (
-            not mentions and (asks or _compiled(_HEARSAY).search(part))
-        ):
+        is_general = not mentions and (asks or _compiled(_HEARSAY).search(part))
+        if is_general or _compiled(_SUPPOSES).search(part):
             found.append(Clause(part, [], NOBODY))
         else:
             found.append(Clause(part, mentions, subject))
@@ -166,7 +168,7 @@ def is_of_someone_else(text: str, matter: Matter) -> bool:
 def _mentions(clause: str, names: Mapping[str, str], before: str) -> list[_Mention]:
     """Where two overlap, as 我 and 我妈 do, the first and longest counts."""
     candidates = [*_relatives(clause), *_names(clause, names)]
-    for pattern, who in ((_ME, SELF), (_OTHER_PEOPLE, SOMEONE_ELSE), (_HE_OR_SHE, "")):
+    for pattern, who in ((_ME, SELF), (_OTHER_PEOPLE, SOMEONE_ELSE), (_HE_OR_SHE, _AS_BEFORE)):
         candidates += [
             _Mention(who, *found.span()) for found in _compiled(pattern).finditer(clause)
         ]
@@ -175,7 +177,9 @@ def _mentions(clause: str, names: Mapping[str, str], before: str) -> list[_Menti
         if one.start < reached:
             continue
         reached = one.end
-        who = one.who or (SOMEONE_ELSE if before in (SELF, NOBODY) else before)
+        who = one.who
+        if who == _AS_BEFORE:
+            who = SOMEONE_ELSE if before in (SELF, NOBODY) else before
         if who == SELF or not _compiled(_TAKES_PART).search(clause[: one.start]):
             mentions.append(_Mention(who, one.start, one.end))
             before = before if who == SELF else who
