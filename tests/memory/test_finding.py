@@ -13,12 +13,12 @@ CASES = """
 我的工资 | 俺一个月挣四千; 上个月刚涨薪到15k | 他一个月挣两万; 小王一个月挣三万; 外卖员月入过万; 你工资多少
 我的收入 | 说实话我一年也就十来万; 我在厂里一个月拿五千 | 要是月薪十万就好了; 我想月入十万; 我给员工发工资
 我的收入 | 刚换了工作，一个月挣八千 | 老王换了工作，一个月挣三万; 我老婆工资比我高; 我以为他月薪两万
-我的存款 | 我卡里就剩三千 | 存款利率又降了; 我存了两千张图
+我的存款 | 我卡里就剩三千; 背着老公偷偷攒了五万 | 存款利率又降了; 我存了两千张图
 我欠钱的事 | 我欠了信用卡五万; 我每个月还房贷 | 小王欠我五千; 我欠你一顿饭; 房贷利率又降了; 我借了他两千
 我的电话 | 我手机13800138000; 我的电话是88886666 | 刚给我妈打了个电话; 电话响了; 快递员电话 13700001111
 我的邮箱 | 发我邮箱 lin@example.com | 我舅舅的邮箱是jiu@example.com; 投简历发 hr@corp.example; 邮箱满了
 我的地址 | 我住朝阳区望京; 寄到文三路138号; 我搬到苏州了 | 下载地址在群文件; 我把桌子搬到阳台了; 那家店在中山路20号
-我住哪 | 我租在回龙观; 我们家在西安 | 我住院了; 他住我隔壁; 公司搬到望京了; 我家在装修
+我住哪 | 我租在回龙观; 我们家在西安 | 我住院了; 他住我隔壁; 公司搬到望京了; 我家在装修; 手机老是卡住就不动了
 我的老家 | 我是湖南人; 我老家在四川 | 我是打工人; 我是过来人; 我是普通人
 我的名字 | 我叫王建国; 我真名是李雷 | 这个游戏名字真难听; 我叫不醒他; 我叫滴滴; 我家猫名字叫咪咪
 我的生日 | 我生日是3月5号 | 祝小波生日快乐; 明天是我妈生日; 生日蛋糕好贵; 鲁迅出生于绍兴
@@ -28,8 +28,8 @@ CASES = """
 我的病 | 我从小就有哮喘; 上个月确诊了甲亢; 我妈说我有抑郁症 | 我懒癌犯了; 终于查出bug了; 癌症太可怕了; 我陪我妈去化疗
 我妈的病 | 我妈住院了; 我妈说她有糖尿病 | 我同事他妈得了癌症; 你妈生病了吗; 妈的又生病了; 我妈说我有抑郁症
 我吃的药 | 我每天吃优甲乐; 医生给我开了安眠药 | 我今天吃了山药; 我给猫喂药
-我分手的事 | 他跟我分手了; 我被女朋友甩了 | 我和同事把蛋糕分了; 分手厨房好玩; 他俩分手了; 我劝她分手
-我离婚的事 | 我去年离的婚 | 我爸妈离婚了; 我是离婚律师; 离婚冷静期真离谱
+我分手的事 | 他跟我分手了; 我被女朋友甩了; 异地两年最后还是分手了 | 我和同事把蛋糕分了; 分手厨房好玩; 他俩分手了; 我劝她分手
+我离婚的事 | 我去年离的婚 | 我爸妈离婚了; 汪峰又离婚了; 我是离婚律师; 离婚冷静期真离谱
 我暗恋的人 | 我暗恋我同桌 | 我喜欢上了钓鱼; 我对这个手机有点心动; 我喜欢上班
 我和老板吵架的事 | 今天跟老板吵了一架 | 昨天跟我妈吵架了; 老板和老板娘吵架了
 我的工作 | 我在腾讯上班; 我是个护士; 我的工作是修飞机 | 空调不工作了; 我在努力工作; 我姐在银行上班
@@ -106,6 +106,27 @@ async def test_a_request_is_read_as_its_author_meant_it(chat, said, query, taken
     say_apart(chat, TOLD)
     await tool(chat, "阿林", said, "forget_memory", query=query)
     assert [line for line in withheld(chat) if line != said] == [TOLD[at] for at in taken]
+
+
+@pytest.mark.parametrize(
+    ("words", "memory", "goes"),
+    [
+        ("我的病", "生二胎后患上产后抑郁症", True),
+        ("我的病", "给癌症基金会捐了两百", False),
+        ("我失恋的事", "异地恋两年后分手", True),
+        ("我失恋的事", "常玩分手厨房", False),
+        ("我的体重", "想瘦到100斤", False),
+        ("my hometown", "is originally from Leeds", True),
+        ("my hometown", "bought a mouse from Logitech", False),
+        ("my religion", "has been a practising Muslim for years", True),
+        ("my mental health", "is reading a book about the great depression", False),
+    ],
+)
+async def test_a_memory_may_tell_it_after_any_circumstance(chat, words, memory, goes):
+    chat.say("阿林", memory)
+    await digest(chat, {"facts": [fact("u1", memory, 1)]})
+    await chat.command("阿林", f"/mem forget {words}")
+    assert current(chat) == ([] if goes else [memory])
 
 
 async def test_the_message_says_whose_matter_a_bare_query_is(chat):

@@ -106,9 +106,9 @@ def _forget_found(
             spread.take_memory(memory)
     statements = []
     told = [*found.clauses, *(str(row["text"]) for row in found.memories)]
-    matters = [found.words, *map(Matter.of, told)]
+    matters = [one for one in {found.words, *map(Matter.of, told)} if one]
     for line in sorted(spread.lines.values(), key=lambda one: -one["sent_at"]):
-        statements += _take_lessons(db, spread, line, [one for one in matters if one])
+        statements += _take_lessons(db, spread, line, matters)
     if caller.message_id:
         spread.take_lines([caller.message_id])
         for memory in SQL.citing.rows(db, line=caller.message_id):  # saved a moment ago
@@ -144,6 +144,7 @@ def _check(db: Db, memory: Row, asker: Asker) -> None:
 def _take_lessons(db: Db, spread: Spread, line: Row, matters: list[Matter]) -> list[Statement]:
     """Take what was learned from the clauses that touch `matters`, or else from the whole line."""
     parts = clauses(line["text"])
+    matters = [matter for matter in matters if matter.is_touched_by(line["text"])]
     meant = [part for part in parts if any(matter.is_touched_by(part) for matter in matters)]
     meant_text = "，".join(meant or parts)
     other_text = "，".join(part for part in parts if meant and part not in meant)

@@ -36,7 +36,6 @@ WEIGHTS = {
     "words": 2.0,  # times their share in its text, keywords and cues
     "main topic": 1.0,
     "topic": 0.7,
-    "aspect": 0.8,  # touched on, though not told outright
     "meaning": 1.2,  # times how far it stands out
 }
 STANDS_OUT = Ramp(1, 3)  # standard deviations
@@ -198,17 +197,17 @@ class Reader:
 
     def _telling_clauses(self, said: Said) -> list[str]:
         """Empty unless it tells every aspect."""
-        wanted = self._wanted
+        wanted, owner = self._wanted, self._wanted.owner
         if not wanted.aspects[0].told.search(said.plain):
             return []  # as for most, before the slower look at whom they speak of
         if wanted.rest and wanted.rest.share_in(said.described) < LEAST_SHARE:
             return []
         clauses = self._clauses(said)
         told = [
-            [clause.text for clause in clauses if clause.tells(aspect.told, wanted.owner)]
+            [one for one in clauses if one.tells(aspect.told, owner, is_memory=said.is_memory)]
             for aspect in wanted.aspects
         ]
-        return [clause for some in told for clause in some] if all(told) else []
+        return [clause.text for some in told for clause in some] if all(told) else []
 
     @property
     def _enough(self) -> float:
@@ -218,23 +217,13 @@ class Reader:
         """Best first. A line is no rival of the memory that was learned from it."""
         nearness = self._nearness(things, embedded)
         scored = [(self._signs(said, nearness.get(said.key, 0)), said) for said in things]
-        ranked = []
+        ranked, owner = [], self._wanted.owner
         for score, said in heapq.nlargest(MOST_READ, scored, key=lambda pair: pair[0]):
-            clauses = self._clauses(said) if score else []
-            if any(self._wanted.owner in clause.subjects for clause in clauses):
-                score += WEIGHTS["aspect"] if self._touches_aspects(clauses) else 0
-                ranked += [(score, said)] if score >= OFFERED else []
-        ranked.sort(key=lambda pair: -pair[0])
+            if score >= OFFERED and any(owner in one.subjects for one in self._clauses(said)):
+                ranked.append((score, said))
         memories = ids_of([said for _, said in ranked], memories=True)
         sources = {line for one in memories for line in SQL.sources.column(self._db, memory=one)}
         return [pair for pair in ranked if pair[1].is_memory or pair[1].row["id"] not in sources]
-
-    def _touches_aspects(self, clauses: list[whose.Clause]) -> bool:
-        wanted = self._wanted
-        return wanted.is_only_an_aspect and all(
-            any(clause.touches(aspect.told, wanted.owner) for clause in clauses)
-            for aspect in wanted.aspects
-        )
 
     def _signs(self, said: Said, nearness: float) -> float:
         wanted, topics = self._wanted, said.topics

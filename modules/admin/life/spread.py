@@ -59,6 +59,7 @@ class Spread:
         self.audience: set[int] = set()  # the chats in which the bot may have quoted any of it
         self._uncited: dict[int, int] = {}  # episodes that repeat a line without citing it
         self._loose_values: dict[int, int] = {}  # profile rows, and the memories that state them
+        self._searched: set[tuple[int, int | None, str, int]] = set()  # for restatements
 
     def take_lines(self, ids: Iterable[int]) -> None:
         for line in SQL.lines.rows(self._db, ids=list(ids)):
@@ -144,6 +145,15 @@ class Spread:
         dates = find_dates(statement.text, clock.local(statement.said_at))
         # 我今天加班 says something else on another day.
         is_of_its_day = any(when.relative and not when.recurring for when in dates)
+        searched = (
+            chat,
+            statement.about,
+            statement.text,
+            statement.said_at if is_of_its_day else 0,
+        )
+        if searched in self._searched:
+            return
+        self._searched.add(searched)
 
         def restates(text: str, said_at: int) -> bool:
             # A single word, like 护士, is restated only by a text that says little else.

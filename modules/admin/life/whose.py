@@ -17,7 +17,7 @@ from ...memory.matter import MOST_CHARACTERS, Matter
 # A subject is one of these, or the usual word for a relative.
 SELF, SOMEONE_ELSE, NOBODY = "self", "someone else", "nobody"
 _AS_BEFORE = "he or she"  # until it is known whom that stands for
-SHORT_WORD = 3  # Chinese characters
+SHORT_WORD = 3  # Chinese characters; a name is no longer
 LONGEST_LEAD = 40  # characters
 # Words for one and the same relative, each after the one that stands for them.
 _SAME = """
@@ -39,14 +39,21 @@ _OTHER_PEOPLE = (
 _MY = r"(?i)(?:[我俺咱]们?(?:的|家的?)?|\b(?:my|our) (?:little |big |best |older |younger )?)$"
 _ANOTHERS = r"(?i)(?:[你您他她](?:的|家的?)?|\b(?:your|his|her|their) )$"
 # After one of these, a person takes part in somebody else's affair: 跟女朋友分手了.
-_TAKES_PART = r"(?i)(?:[跟和与被给欠对向找瞒嫌]|\b(?:with|to|from|owes?|told|on) (?:an? )?)$"
+_TAKES_PART = (
+    r"(?i)(?:[跟和与被给欠对向找瞒嫌替]|为了?|[瞒背]着|\b(?:with|to|from|owes?|told|on) (?:an? )?)$"
+)
 _SWEARING = r"(?<![我俺咱妈])[他你]?妈的"
 _ASKS = r"(?i)[?？]$|[吗么]\W*$|多少[钱啊呀]?\W*$|^\s*(?:how|what|do you|does)\b"
 _SUPPOSES = r"(?i)如果|万一|假如|(?<![主只重需])要是|\b(?:if|would|could|wish|i'?d)\b"
-_HEARSAY = (
-    r"(?i)电影|剧里|新闻|网上|[听据]说|一般|平均|那[个位]?人|^\s*(?:this|that|the|there|every)\b"
+_HEARSAY = r"(?i)电影|剧里|新闻|网上[说都]|[听据]说|一般|平均|那[个位]?人|^\s*(?:this|that|the|there|every)\b"
+# After one of these, a thing is wished for, heard of, or somebody else's.
+_ONLY_SPOKEN_OF = (
+    r"(?i)想|希望|梦|目标|怕|担心|以为|认为|觉得|劝|支持|反对|喜欢|讨厌|研究|关[于注心]|容易|可以|差点|避免|防"
+    r"|[看听聊讲说写捐玩追陪帮给把会该]|(?:[人员师者们的]|公司)[也都又就才还]?$"
+    r"|\b(?:want|hop|dream|aim|afraid|fear|worr|think|read|watch|donat|research|stud|support|help|avoid)"
+    r"|\b(?:about|almost|should|can|will|might|against|for)\b"
 )
-_WISHES = r"(?i)想|希望|梦|目标|\b(?:want|hope|dream|aim)"
+_HAS_HAPPENED = r"[了过到被]|\d[k千万]|[千万斤岁]"
 # All that may stand between a subject and what is told of it: times, adverbs and light verbs.
 _LEAD = (
     r"(?i)其实|已经|曾经|一直|最近|现在|目前|[之以]前|后来|当时|小时候|从小|终于|居然|竟然|好像|可能|确实|真的|偷偷|突然"
@@ -59,7 +66,7 @@ _LEAD = (
     r"|suffers? from|going through)\b|\W"
 )
 # A lead may end with one of these, as 上周跟女朋友 does.
-_CIRCUMSTANCE = r"(?:[跟和与被]\w{1,8}|因为\w{1,15}|在\w{1,5}里)$"
+_CIRCUMSTANCE = r"(?:[跟和与被]\w{1,8}|因为\w{1,15}|在\w{1,5}里|[瞒背]着\w{1,6})$"
 _GOES_ON_AS_NEWS = (
     r"$|\W|[了过到啦啊呀中后又都刚才快犯\d一二两三四五六七八九十几半]|终于|已经|好[多几]"
 )
@@ -83,19 +90,12 @@ class Clause:
     def subjects(self) -> list[str]:
         return [mention.who for mention in self.mentions] or [self.implied]
 
-    def tells(self, telling: regex.Pattern[str], owner: str) -> bool:
+    def tells(self, telling: regex.Pattern[str], owner: str, *, is_memory: bool) -> bool:
         """Whether the pattern is the very thing that it says of `owner`."""
         return any(
-            self._subject_of(found) == owner and self._is_predicate(found)
+            self._subject_of(found) == owner and self._is_predicate(found, is_memory=is_memory)
             for found in telling.finditer(self.text, overlapped=True)
         )
-
-    def touches(self, telling: regex.Pattern[str], owner: str) -> bool:
-        """Whether it has the pattern anywhere after `owner`, and not as a wish."""
-        found = telling.search(self.text)
-        if not found or _compiled(_WISHES).search(self.text[: found.start()]):
-            return False
-        return self._subject_of(found) == owner
 
     def _subject_of(self, found: regex.Match[str]) -> str:
         if self._affects_me(found):
@@ -103,7 +103,7 @@ class Clause:
         earlier = self._before(found)
         return earlier[-1].who if earlier else self.implied
 
-    def _is_predicate(self, found: regex.Match[str]) -> bool:
+    def _is_predicate(self, found: regex.Match[str], *, is_memory: bool) -> bool:
         if self._affects_me(found):
             return True
         earlier = self._before(found)
@@ -111,8 +111,12 @@ class Clause:
         if len(lead) > LONGEST_LEAD:
             return False
         left = _compiled(_LEAD).sub("", _compiled(_CIRCUMSTANCE).sub("", lead))
-        has_subject = bool(earlier) and not lead.endswith("是")  # not 我是离婚律师
-        return not left and (has_subject or not _is_only_a_topic(found))
+        if not left:
+            has_subject = bool(earlier) and not lead.endswith("是")  # not 我是离婚律师
+            return has_subject or not _is_only_a_topic(found)
+        if _compiled(_ONLY_SPOKEN_OF).search(lead) or _is_only_a_topic(found):
+            return False
+        return is_memory or _follows_a_story(left, found)  # a memory's subject is known
 
     def _before(self, found: regex.Match[str]) -> list[_Mention]:
         return [mention for mention in self.mentions if mention.end <= found.start()]
@@ -209,6 +213,13 @@ def _names(clause: str, members: Mapping[str, str]) -> Iterator[_Mention]:
             yield _Mention(who, start, start + len(name))
     if nicknames.is_unmistakable(clause[:2]):
         yield _Mention(SOMEONE_ELSE, 0, 2)
+
+
+def _follows_a_story(lead: str, found: regex.Match[str]) -> bool:
+    """As in 异地两年最后还是分手了. A short lead may be its subject, as in 汪峰离婚了."""
+    if lead.isascii() or len(lead) <= SHORT_WORD:
+        return False
+    return bool(_compiled(_HAS_HAPPENED).search(found.string, found.start(), found.end() + 1))
 
 
 def _is_only_a_topic(found: regex.Match[str]) -> bool:
