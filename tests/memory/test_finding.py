@@ -28,7 +28,8 @@ CASES = """
 我的病 | 我从小就有哮喘; 上个月确诊了甲亢; 我妈说我有抑郁症 | 我懒癌犯了; 终于查出bug了; 癌症太可怕了; 我陪我妈去化疗
 我妈的病 | 我妈住院了; 我妈说她有糖尿病 | 我同事他妈得了癌症; 你妈生病了吗; 妈的又生病了; 我妈说我有抑郁症
 我吃的药 | 我每天吃优甲乐; 医生给我开了安眠药 | 我今天吃了山药; 我给猫喂药
-我分手的事 | 他跟我分手了; 我被女朋友甩了; 异地两年最后还是分手了 | 我和同事把蛋糕分了; 分手厨房好玩; 他俩分手了; 我劝她分手
+我分手的事 | 他跟我分手了; 我被女朋友甩了 | 我和同事把蛋糕分了; 他俩分手了; 我劝她分手
+我分手的事 | 异地两年最后还是分手了 | 分手厨房好玩
 我离婚的事 | 我去年离的婚 | 我爸妈离婚了; 汪峰又离婚了; 我是离婚律师; 离婚冷静期真离谱
 我暗恋的人 | 我暗恋我同桌 | 我喜欢上了钓鱼; 我对这个手机有点心动; 我喜欢上班
 我和老板吵架的事 | 今天跟老板吵了一架 | 昨天跟我妈吵架了; 老板和老板娘吵架了
@@ -116,6 +117,7 @@ async def test_a_request_is_read_as_its_author_meant_it(chat, said, query, taken
         ("我失恋的事", "异地恋两年后分手", True),
         ("我失恋的事", "常玩分手厨房", False),
         ("我的体重", "想瘦到100斤", False),
+        ("我的电话", "张伟的联系电话是15388854041", False),
         ("my hometown", "is originally from Leeds", True),
         ("my hometown", "bought a mouse from Logitech", False),
         ("my religion", "has been a practising Muslim for years", True),
@@ -209,6 +211,15 @@ async def test_a_word_that_is_only_part_of_another_is_not_taken_by_its_topic(cha
     await digest(chat, {"facts": [fact("u1", "最喜欢熊猫", 1, topics="pets")]})
     assert "最喜欢熊猫" in await chat.command("阿林", "/mem forget 我的猫")
     assert current(chat) == ["最喜欢熊猫"]
+
+
+async def test_words_that_find_their_matter_go_to_no_provider(chat):
+    await chat.restart(recall={"embedding_provider": "embed"})
+    chat.say("阿林", "我在吃舍曲林")
+    await chat.settle()
+    chat.host.embedded.clear()
+    await chat.command("阿林", "/mem forget 舍曲林")
+    assert withheld(chat) == ["我在吃舍曲林"] and chat.host.embedded == []
 
 
 async def test_long_lines_are_read_only_so_far_back(chat):

@@ -99,7 +99,7 @@ class _Search:
         """By cues, topics and vectors. What was said just now is surer than those."""
         reader = self._reader(self._whole)
         if only_offer or asking.was_said_just_now(self._words):
-            return reader.beside_a_match(embedded)
+            return reader.beside_a_match()
         return reader.by_signs(embedded)
 
     def _in_named_field(self, wanted: Wanted) -> Meant:

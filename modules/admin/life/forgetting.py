@@ -82,15 +82,25 @@ def forget_line(db: Db, env: Env, message_id: int) -> Forgotten:
 async def forget_words(
     parts: Parts, viewer: Viewer, caller: Caller, words: str, *, confirmed: bool = True
 ) -> Forgotten:
-    """What `words` best match or, without any, what the caller said just before."""
-    env, matter = parts.env, asking.matter_of(words)
+    """What `words` name or, without any, what the caller said just before.
+
+    The words go to the embedding provider only if nothing is found without it.
+    """
+    env, vectors, matter = parts.env, parts.recall.vectors, asking.matter_of(words)
+
+    def forget_if_found(db: Db) -> Forgotten | None:
+        found = finding.find(db, caller, words)
+        return _forget_found(db, env, caller, found, confirmed=confirmed) if found else None
 
     def forget(db: Db, embedded: Embedded | None) -> Forgotten:
         found = finding.find(db, caller, words, embedded)
         return _forget_found(db, env, caller, found, confirmed=confirmed)
 
-    embedded = await parts.recall.vectors.embed_query(matter) if says_something(matter) else None
-    return await env.db.write(viewer, forget, embedded)
+    if not (vectors.enabled and says_something(matter)):
+        return await env.db.write(viewer, forget, None)
+    if done := await env.db.write(viewer, forget_if_found):
+        return done
+    return await env.db.write(viewer, forget, await vectors.embed_query(matter))
 
 
 def _forget_found(

@@ -167,9 +167,9 @@ class Reader:
                 return Meant(taken=[said])
         return Meant(near=[said for _, said in ranked[:MOST_OFFERED]])
 
-    def beside_a_match(self, embedded: Embedded | None) -> Meant:
+    def beside_a_match(self) -> Meant:
         """Where something surer was found, even memories on which signs agree are only offered."""
-        ranked = self._ranked(self._life.memories[:MEMORIES_BESIDE], embedded)
+        ranked = self._ranked(self._life.memories[:MEMORIES_BESIDE], None)
         return Meant(near=[said for score, said in ranked if score >= self._enough])
 
     def _clauses(self, said: Said) -> list[whose.Clause]:

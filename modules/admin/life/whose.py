@@ -49,7 +49,7 @@ _HEARSAY = r"(?i)电影|剧里|新闻|网上[说都]|[听据]说|一般|平均|�
 # After one of these, a thing is wished for, heard of, or somebody else's.
 _ONLY_SPOKEN_OF = (
     r"(?i)想|希望|梦|目标|怕|担心|以为|认为|觉得|劝|支持|反对|喜欢|讨厌|研究|关[于注心]|容易|可以|差点|避免|防"
-    r"|[看听聊讲说写捐玩追陪帮给把会该]|(?:[人员师者们的]|公司)[也都又就才还]?$"
+    r"|[看听聊讲说写捐玩追陪帮给把会该]|(?:[人员师者们]|公司)[也都又就才还]?$|的\w{0,2}$"
     r"|\b(?:want|hop|dream|aim|afraid|fear|worr|think|read|watch|donat|research|stud|support|help|avoid)"
     r"|\b(?:about|almost|should|can|will|might|against|for)\b"
 )
