@@ -22,6 +22,7 @@ from .asker import Asker
 from .asking import Wanted
 from .pointing import ONE_BREATH
 from .spread import SQL
+from .telling import tells
 
 # How many of a person's newest are read. An older line is reached by its words or its memory.
 LINES, MEMORIES = 2000, 3000
@@ -204,7 +205,7 @@ class Reader:
             return []
         clauses = self._clauses(said)
         told = [
-            [one for one in clauses if one.tells(aspect.told, owner, is_memory=said.is_memory)]
+            [one for one in clauses if tells(one, aspect.told, owner, is_memory=said.is_memory)]
             for aspect in wanted.aspects
         ]
         return [clause.text for some in told for clause in some] if all(told) else []
