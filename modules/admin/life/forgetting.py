@@ -12,9 +12,9 @@ from ...core.visibility import Viewer
 from ...memory.matter import Matter, clauses, says_something
 from ...recall.vectors import Embedded
 from ..parts import Parts
-from . import finding
+from . import asking, finding
 from .asker import NOT_YOURS, PAGE, Asker, stored
-from .meaning import MOST_OFFERED, Said, memory_ids_of
+from .meaning import MOST_OFFERED, Said, ids_of
 from .spread import DRAWN_FROM_LINES, SQL, Spread, Statement
 
 MOST_UNCONFIRMED = 20  # members' lines that a command takes without asking again
@@ -82,21 +82,31 @@ def forget_line(db: Db, env: Env, message_id: int) -> Forgotten:
 async def forget_words(
     parts: Parts, viewer: Viewer, caller: Caller, words: str, *, confirmed: bool = True
 ) -> Forgotten:
-    """What `words` best match or, without any, what the caller said just before."""
-    env, matter = parts.env, finding.matter_of(words)
+    """What `words` name or, without any, what the caller said just before.
+
+    The words go to the embedding provider only if nothing is found without it.
+    """
+    env, vectors, matter = parts.env, parts.recall.vectors, asking.matter_of(words)
+
+    def forget_if_found(db: Db) -> Forgotten | None:
+        found = finding.find(db, caller, words)
+        return _forget_found(db, env, caller, found, confirmed=confirmed) if found else None
 
     def forget(db: Db, embedded: Embedded | None) -> Forgotten:
         found = finding.find(db, caller, words, embedded)
         return _forget_found(db, env, caller, found, confirmed=confirmed)
 
-    embedded = await parts.recall.vectors.embed_query(matter) if says_something(matter) else None
-    return await env.db.write(viewer, forget, embedded)
+    if not (vectors.enabled and says_something(matter)):
+        return await env.db.write(viewer, forget, None)
+    if done := await env.db.write(viewer, forget_if_found):
+        return done
+    return await env.db.write(viewer, forget, await vectors.embed_query(matter))
 
 
 def _forget_found(
     db: Db, env: Env, caller: Caller, found: finding.Found, *, confirmed: bool
 ) -> Forgotten:
-    spread = Spread(db, env, Asker.of(caller))
+    spread = Spread(db, env, found.asker)
     in_request = caller.message_id and found.words and found.words.is_stated_by(caller.message.text)
     if not (found or in_request):
         raise NoMatch(found.near)
@@ -106,9 +116,9 @@ def _forget_found(
             spread.take_memory(memory)
     statements = []
     told = [*found.clauses, *(str(row["text"]) for row in found.memories)]
-    matters = [found.words, *map(Matter.of, told)]
+    matters = [one for one in {found.words, *map(Matter.of, told)} if one]
     for line in sorted(spread.lines.values(), key=lambda one: -one["sent_at"]):
-        statements += _take_lessons(db, spread, line, [one for one in matters if one])
+        statements += _take_lessons(db, spread, line, matters)
     if caller.message_id:
         spread.take_lines([caller.message_id])
         for memory in SQL.citing.rows(db, line=caller.message_id):  # saved a moment ago
@@ -122,7 +132,7 @@ def _forget_found(
     preview = _count(spread)
     if not confirmed and (preview.lines > MOST_UNCONFIRMED or _is_wide(spread)):
         return preview
-    near = [number for number in memory_ids_of(found.near) if number not in spread.memories]
+    near = [one for one in ids_of(found.near, memories=True) if one not in spread.memories]
     return replace(_carry_out(db, env, spread), near=near[:MOST_OFFERED])
 
 
@@ -144,6 +154,7 @@ def _check(db: Db, memory: Row, asker: Asker) -> None:
 def _take_lessons(db: Db, spread: Spread, line: Row, matters: list[Matter]) -> list[Statement]:
     """Take what was learned from the clauses that touch `matters`, or else from the whole line."""
     parts = clauses(line["text"])
+    matters = [matter for matter in matters if matter.is_touched_by(line["text"])]
     meant = [part for part in parts if any(matter.is_touched_by(part) for matter in matters)]
     meant_text = "，".join(meant or parts)
     other_text = "，".join(part for part in parts if meant and part not in meant)
