@@ -19,7 +19,7 @@ ITEM_CHARACTERS = 2_000_000  # one line, row or JSON item
 DEPTH = 32
 HEADER_WITHIN = 20  # lines
 SAMPLE_BYTES = 1 << 20
-CUT_AFTER = SAMPLE_BYTES - (1 << 17)
+TAIL_BYTES = 1 << 17  # of the sample, in which it is cut between two characters
 SPOOLED_ITEMS = 200  # are written and read together
 # With every encoding to choose from, a short file in GBK is often taken for Korean.
 ENCODINGS = ["utf_8", "gb18030", "utf_16"]
@@ -60,7 +60,8 @@ def _encoding_of(path: Path) -> str:
 
     with path.open("rb") as file:
         sample = file.read(SAMPLE_BYTES)
-    if len(sample) == SAMPLE_BYTES and (whole := _WHOLE_CHARACTERS.match(sample, CUT_AFTER)):
+    tail = max(SAMPLE_BYTES - TAIL_BYTES, 0)
+    if len(sample) == SAMPLE_BYTES and (whole := _WHOLE_CHARACTERS.match(sample, tail)):
         sample = sample[: whole.end()]
     found = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=ODDNESS).best()
     if found is None:

@@ -38,7 +38,9 @@ async def test_a_sound_setup_passes_and_each_fault_is_named(chat):
         assert fault in found
 
 
-@pytest.mark.parametrize("harm", ["DELETE FROM entry", "DELETE FROM entry_terms"])
+@pytest.mark.parametrize(
+    "harm", ["DELETE FROM entry", "INSERT INTO entry_terms (entry_terms) VALUES ('delete-all')"]
+)
 async def test_an_emptied_index_is_found_and_rebuilt(chat, harm):
     before = await found(chat)
     chat.sql(harm)
