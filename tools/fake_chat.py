@@ -8,7 +8,7 @@ import re
 import zlib
 from collections import deque
 from collections.abc import AsyncGenerator, Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -20,8 +20,9 @@ import apsw
 from modules import commands, tools
 from modules.app import App
 from modules.core.clock import Clock
+from modules.core.db.database import UNAVAILABLE
 from modules.core.env import Env
-from modules.core.language import Words
+from modules.core.language import Refusal, Words
 from modules.core.ports import Completion, Incoming, Persona, Provider
 
 ADMIN = "admin"
@@ -245,6 +246,8 @@ class FakeChat:
         await self.app.catch_up()
         message = self.say(user, text, to_bot=True, **fields)
         prepared = await self.app.prepare(message, self.host.current_persona.prompt, held)
+        with suppress(Refusal, *UNAVAILABLE):
+            await self.env.db.run(lambda db: None)  # a reply leaves ahead of its commit
         self.app.finish(message, reply)
         return Given(prepared.block, prepared.system_prompt, prepared.tools)
 

@@ -264,7 +264,9 @@ async def test_overlapping_files_add_up_to_the_whole_with_every_repeat(chat, see
     assert sorted(logged(chat)) == sorted((user, at, text) for at, user, _, text in rows)
 
 
-async def test_an_import_cut_short_by_a_restart_goes_on_while_the_bot_answers(chat):
+async def test_an_import_cut_short_by_a_restart_goes_on_while_the_bot_answers(chat, monkeypatch):
+    for size in ("BATCH", "LINES_BATCH"):  # so that it takes many more steps than the test does
+        monkeypatch.setattr(f"modules.importing.operations.{size}", 20)
     rows = [(AT + n, n % 5, "", f"第{n}句") for n in range(3000)]
     chat.path.with_name("a.csv").write_text(table(rows), "utf-8")
     await chat.command(ADMIN, "/mem import a.csv --group g1 --yes", group="")
