@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from astrbot.api import sp
 from astrbot.api.star import Context
 
-from ..core.clock import MINUTE
+from ..core.clock import HOUR
 from .services import AstrBotHost, is_switched_on
 
-KEPT_SECONDS = 5 * MINUTE  # bounds a change that is made past AstrBot's own methods
+KEPT_SECONDS = HOUR  # bounds a change that is made past AstrBot's own methods
 PREFERENCE_WRITES = ("insert_preference_or_update", "remove_preference", "clear_preferences")
 CONVERSATION_DELETIONS = ("delete_conversation", "delete_conversations_by_user_id")
 

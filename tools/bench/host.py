@@ -150,8 +150,9 @@ def main() -> None:
                 ask(host, number % chats + 1, question)
 
         if chats > WARM_UP:
-            print("Questions, each the first message that the host sees of its chat")
-            compare_replies(hosts, firsts[: chats - WARM_UP], range(WARM_UP + 1, chats + 1))
+            print("Questions that are the first or second message of their conversation")
+            new_chats = range(WARM_UP + 1, chats + 1)
+            compare_replies(hosts, firsts[: 2 * len(new_chats)], new_chats)
         for title, texts in (("Questions", asked), ("Small talk", SMALL_TALK)):
             print(title)
             compare_replies(hosts, texts, range(1, chats + 1))
