@@ -98,25 +98,30 @@ class Stalls:
 
     def __init__(self) -> None:
         self.longest = self.longest_without_collector = 0.0
-        self._since = self._collecting = 0.0  # when it last began; its seconds in this wait
+        self._collections: list[float] = []  # when each began and ended, in turn
 
     async def watch(self) -> None:
         gc.callbacks.append(self._on_collection)
         try:
             while True:
-                self._collecting = 0
-                stall = await timed(asyncio.sleep(0.002)) - 2
-                self.longest = max(self.longest, stall)
-                own = stall - 1000 * self._collecting
-                self.longest_without_collector = max(self.longest_without_collector, own)
+                start = time.perf_counter()
+                await asyncio.sleep(0.002)
+                self._note(start, time.perf_counter())
         finally:
             gc.callbacks.remove(self._on_collection)
 
-    def _on_collection(self, phase: str, _: object) -> None:
-        if phase == "start":
-            self._since = time.perf_counter()
-        else:
-            self._collecting += time.perf_counter() - self._since
+    def _on_collection(self, *_: object) -> None:
+        self._collections.append(time.perf_counter())
+
+    def _note(self, start: float, end: float) -> None:
+        """The loop may wake before the collecting thread has told of the end."""
+        times = self._collections.copy()
+        del self._collections[: len(times) // 2 * 2]
+        spans = itertools.zip_longest(times[::2], times[1::2], fillvalue=end)
+        collecting = sum(max(min(until, end) - max(since, start), 0) for since, until in spans)
+        self.longest = max(self.longest, 1000 * (end - start) - 2)
+        own = 1000 * (end - start - collecting) - 2
+        self.longest_without_collector = max(self.longest_without_collector, own)
 
 
 async def during(chat: FakeChat, questions: list[str], work: Awaitable[object]) -> str:
