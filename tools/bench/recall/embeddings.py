@@ -18,7 +18,7 @@ type Encoder = Callable[[list[str]], np.ndarray]
 class Embeddings:
     """The model is loaded only for texts that the cache lacks.
 
-    A folder with onnx/model.onnx and tokenizer.json needs onnxruntime and tokenizers. Any other
+    A folder with onnx/model.onnx and tokenizer.json needs onnxruntime and tokenizers<1. Any other
     folder or name goes to sentence-transformers.
     """
 
