@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from itertools import chain, combinations, repeat
 
 from ..core.db.queries import Db, Queries
-from ..core.text.terms import terms_among
+from ..core.text.terms import terms, terms_among
 from .entries import OPENING_MARK, cue_term
 from .index import MEMORY_BIT, is_memory
 
@@ -68,6 +68,15 @@ class Shelves:
 
     def texts(self, keys: Iterable[int]) -> dict[int, str]:
         return dict(SQL.texts.tuples(self.db, keys=sorted(keys)))
+
+    def terms(self, keys: list[int]) -> dict[int, list[str]]:
+        """A memory's are as the index has them, with its cues."""
+        lines = self.texts(key for key in keys if not is_memory(key))
+        found = {key: terms(text) for key, text in lines.items()}
+        if memories := list(filter(is_memory, keys)):
+            rows = SQL.terms_of_memories.tuples(self.db, keys=memories)
+            found |= {key: stored.split() for key, stored in rows}
+        return found
 
     @cached_property
     def openings(self) -> list[int]:

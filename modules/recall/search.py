@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..core.clock import DAY
 from ..core.db.queries import Db
 from ..core.text.stopwords import CHARACTERS, ENGLISH, EVERYDAY
-from ..core.text.terms import stem, terms
+from ..core.text.terms import stem
 from ..core.text.topics import topics_of
 from . import floods
 from .entries import EPISODE, kindred_mark, person_mark
@@ -141,10 +141,8 @@ class Search:
     def feedback(self) -> Scores:
         """Lines that share the other words of the leads, as "pasta" follows from "cooking"."""
         votes: dict[str, float] = defaultdict(float)
-        texts = self.shelves.texts(list(self.leads)[:LEADS])
         shares: Scores = {}
-        for key, text in texts.items():
-            held = terms(text)
+        for key, held in self.shelves.terms(list(self.leads)[:LEADS]).items():
             shares[key] = self.leads[key] ** 2 / (len(held) + 1) ** 0.5
             for term in filter(_tells, held):
                 votes[term] += shares[key]

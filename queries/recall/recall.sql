@@ -28,6 +28,11 @@ LEFT JOIN message m ON m.id = iif(e.item = 'message', e.item_id, NULL)
 LEFT JOIN memory f ON f.id = iif(e.item = 'memory', e.item_id, NULL)
 WHERE e.tokens AND ifnull(m.id, f.id) IS NOT NULL;
 
+-- name: terms_of_memories
+-- Unscoped: as `texts`.
+SELECT e.key, t.terms
+FROM json_each(:keys) k CROSS JOIN visible_entry e ON e.key = k.value CROSS JOIN memory_terms t ON t.key = e.key;
+
 -- name: span_keys
 -- For each chat in sight, the keys of the first and last message of a span of time.
 -- Unscoped: positions only.
