@@ -41,7 +41,7 @@ def test_the_commands_answer_with_no_model_and_once_a_minute(host, anglers):
 
 def test_plain_speech_and_the_counting_tool_reach_the_model(host, anglers):
     host.model.script(CallTool("count_messages", {"word": "鱼饵"}), "好的")
-    host.ask(14, "开了一下午会，你们都唠了些啥呀", anglers)
+    host.ask(14, "刚忙完，你们都唠了些啥呀", anglers)
     request = host.model.last_reply_request
 
     assert "水库" in request.text.partition("<recalled>")[2]
