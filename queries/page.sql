@@ -62,9 +62,6 @@ WHERE entry_terms MATCH :match AND t.rowid BETWEEN :chat << 33 AND (:chat << 33)
   AND EXISTS (SELECT 1 FROM visible_message WHERE id = e.item_id)
 ORDER BY t.rowid DESC LIMIT :limit;
 
--- name: these_messages
-SELECT m.* FROM json_each(:ids) wanted CROSS JOIN visible_message m ON m.id = wanted.value ORDER BY m.id DESC;
-
 -- name: memories
 -- Searched as plain text, since archived ones are not in the index. `total` counts this page and those after it.
 -- Withheld: the page shows what was forgotten, so that it can be restored.

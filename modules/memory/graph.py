@@ -39,9 +39,6 @@ class Link:
     def text(self) -> str:
         return f"{self.source.name} {self.relation} {self.target.name}"
 
-    def overlap(self, text: str) -> int:
-        return len(set(terms(self.text)) & set(terms(text)))
-
     def is_stated_by(self, memory: Row, names: Names) -> bool:
         """Whether the memory speaks of both ends: of a member, or of half of a thing's name."""
         people = {memory["subject_id"], memory["speaker_id"], *names.named_in(memory["text"])}

@@ -3,6 +3,7 @@
 import heapq
 
 from ..admin import wording
+from ..admin.life import spread
 from ..admin.life.asker import stored
 from ..core.chats import get_chat
 from ..core.db.queries import Db, Queries, Row
@@ -41,7 +42,7 @@ def messages(
             break  # the other chats were quiet while these lines were said
         found = SQL.matching.column(db, **page | {"chat": chat_id}, match=match)
         newest = heapq.nlargest(limit, newest + found)
-    return named(db, SQL.these_messages.rows(db, ids=newest))
+    return named(db, spread.SQL.visible_lines.rows(db, ids=newest))
 
 
 def memories(

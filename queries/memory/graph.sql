@@ -26,12 +26,6 @@ SELECT :item, :id, message_id, role FROM evidence WHERE item = 'memory' AND item
 -- name: memory
 SELECT * FROM visible_memory WHERE id = :id;
 
--- name: citing
-SELECT DISTINCT m.* FROM json_each(:messages) i
-CROSS JOIN evidence e ON e.message_id = i.value AND +e.item = 'memory' AND e.role <> 'ending'
-CROSS JOIN visible_memory m ON m.id = e.item_id
-WHERE m.kind NOT IN ('summary', 'pattern');
-
 -- name: starting_with
 -- A single character must be the whole name. Here and in `walk`, ids pass through a JSON array
 -- because with `id IN (...)` the planner reads the chat's every row.

@@ -62,6 +62,10 @@ class Database:
         return len(self._buffer)
 
     @property
+    def _needs_several_commits(self) -> bool:
+        return self._left_over or len(self._buffer) > WRITES_PER_COMMIT
+
+    @property
     def vectors_error(self) -> str | None:
         return self._connection.vectors_error
 
@@ -104,7 +108,7 @@ class Database:
 
         `work` sets its own viewer. If the file cannot be written, it runs without those writes.
         """
-        if self._left_over or len(self._buffer) > WRITES_PER_COMMIT:
+        if self._needs_several_commits:
             await self.flush()
         answer: Future[T] = Future()
 
@@ -186,7 +190,7 @@ class Database:
 
     async def flush_and_run[T](self, work: Callable[[Db], T], *, then: Callable[[Db], object]) -> T:
         """As `flush` and then `run`, in one trip unless the queue is long."""
-        if self._left_over or len(self._buffer) > WRITES_PER_COMMIT:
+        if self._needs_several_commits:
             await self.flush(then)
 
         def both(db: Db) -> T:

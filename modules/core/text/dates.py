@@ -236,9 +236,8 @@ _NARROWING = regex.compile(
     rf"{'|'.join(_OTHER_PARTS)}|白天|['’]s\b|[年月]?(?:底(?![薪下])|末(?!班)|初(?![一二三四五六七八九十中恋次]))"
     "|[上中下]旬|[上下]半年|[春夏秋冬][天季]|[寒暑]假"
 )
-_LEEWAY = timedelta(
-    hours=2
-)  # by which an hour may lie outside its part of the day, as 下午七点 does
+# By which an hour may lie outside its part of the day, as 下午七点 does.
+_LEEWAY = timedelta(hours=2)
 _MOVED = regex.compile(r"\b(?:moved?|changed?|rescheduled?|brought)\b", regex.I)
 # No match may begin or end inside a Latin word or a number.
 _EDGE = r"(?:(?<![a-z\d])|(?![a-z\d]))"
