@@ -11,7 +11,7 @@ from astrbot.api.star import Context
 from .. import commands
 from ..core.language import Refusal
 from ..core.ports import Incoming, Offline
-from . import pipeline, safety, segments
+from . import onebot, pipeline, safety, segments
 
 type Raw = dict[str, Any]
 
@@ -83,8 +83,8 @@ async def _pages(client: Any, account: str, group: str, limit: int, since: int) 
     while len(found) < limit:
         await asyncio.sleep(PAUSE_SECONDS)
         try:
-            async with asyncio.timeout(ANSWER_SECONDS):
-                answer = await client.call_action("get_group_msg_history", **request)
+            call = client.call_action("get_group_msg_history", **request)
+            answer = await onebot.answer_to(call, ANSWER_SECONDS)
             page = _oldest_first(answer["messages"])
         except Exception:
             if not found:

@@ -136,23 +136,32 @@ class OneBot:
         return True
 
 
+async def answer_to(call: Awaitable[Any], seconds: float | None = None) -> Any:
+    """A deadline or a reload ends the wait, but never the call.
+
+    aiocqhttp drops the bot's connection if an answer arrives for a call that was just cancelled.
+    """
+    async with asyncio.timeout(seconds):
+        return await asyncio.shield(call)
+
+
 async def _noting(original: Callable[..., Awaitable[Any]], action: str, **params: Any) -> Any:
-    receipts = _RECEIPTS.get()
-    if not receipts or not action.startswith("send_"):
+    if not (receipts := _RECEIPTS.get()):
         return await original(action, **params)
+    is_message = action.startswith("send_")
     # With two accounts connected, a message that names neither cannot be sent.
-    if receipts.account:
+    if is_message and receipts.account:
         params.setdefault("self_id", receipts.account)
-    answer = await original(action, **params)
-    if isinstance(answer, dict) and answer.get("message_id"):
+    answer = await answer_to(original(action, **params))
+    if is_message and isinstance(answer, dict) and answer.get("message_id"):
         receipts.ids.append(str(answer["message_id"]))
     return answer
 
 
 async def _ask(event: AstrMessageEvent, action: str, **params: Any) -> dict[str, Any]:
     try:
-        async with asyncio.timeout(ASK_SECONDS):
-            answer = await event.bot.call_action(action, self_id=event.get_self_id(), **params)
+        call = event.bot.call_action(action, self_id=event.get_self_id(), **params)
+        answer = await answer_to(call, ASK_SECONDS)
     except Exception as error:  # clients differ in what they can do, and in how they say no
         logger.debug("OneBot's %s failed: %r", action, error)
         return {}
