@@ -4,6 +4,7 @@ import itertools
 import json
 import shutil
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,16 @@ from .real_host import PLUGIN, UNLIMITED, RealHost, overlay
 from .stand_in_model import Json
 
 
+def _zone_at_noon() -> str:
+    """So that no test meets midnight, the quiet hours or the nightly jobs by chance."""
+    return f"Etc/GMT{datetime.now(UTC).hour - 12:+d}"  # these names count westwards
+
+
 class SharedHost(RealHost):
     def __init__(self, root: Path) -> None:
         # Tests save its settings more often than a person would.
         patient = {"dashboard": {"auth_rate_limit": {"max_burst": 1000}}}
-        super().__init__(root, host=UNLIMITED | patient)
+        super().__init__(root, host=UNLIMITED | patient | {"timezone": _zone_at_noon()})
         shutil.copytree(Path(__file__).with_name("probe"), self.data / "plugins" / "amber_probe")
         self.new_id = itertools.count(500_000).__next__  # a group or user that no test has used
         self._guests: list[str] = []

@@ -2,7 +2,6 @@
 
 import json
 import time
-from datetime import UTC, datetime
 
 from modules.proactive.decision import CHECK_IN_INSTRUCTIONS
 from tools.real_host import wait_for
@@ -18,12 +17,7 @@ def script(request):
 
 
 def test_it_asks_how_it_went_and_knows_what_it_asked(shared):
-    hours_behind_noon = (datetime.now(UTC).hour - 12) % 24
-    offset = hours_behind_noon if hours_behind_noon <= 12 else hours_behind_noon - 24
-    host = shared.reset(
-        plugin={"proactive": {"check_ins": True, "mute_period": ""}},
-        host={"timezone": f"Etc/GMT{offset:+d}"},
-    )
+    host = shared.reset(plugin={"proactive": {"check_ins": True, "mute_period": ""}})
     host.model.chat = script
     host.ask(USER, "马上要答辩了，到时候你来找我问问情况呗", None)
     host.settle()

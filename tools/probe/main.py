@@ -12,6 +12,7 @@ from astrbot.api.star import Context, Star, StarTools
 from astrbot.api.web import request
 
 AMBER = "astrbot_plugin_amber"
+PATIENCE_SECONDS = 100
 SEEN: defaultdict[int, asyncio.Event] = defaultdict(asyncio.Event)
 
 
@@ -22,9 +23,14 @@ class Notice(filter.CustomFilter):
         return False
 
 
-def _running(name: str) -> list[asyncio.Task[Any]]:
-    tasks = asyncio.all_tasks()
-    return [task for task in tasks if getattr(task.get_coro(), "__qualname__", "") == name]
+async def _pipelines_end() -> None:
+    """Never cancel one: it would keep its session's lock, and may cut the QQ connection."""
+    while pipelines := [
+        task
+        for task in asyncio.all_tasks()
+        if getattr(task.get_coro(), "__qualname__", "") == "PipelineScheduler.execute"
+    ]:
+        await asyncio.wait(pipelines)
 
 
 class Probe(Star):
@@ -39,11 +45,10 @@ class Probe(Star):
 
     async def settle(self) -> dict[str, Any]:
         asked = await request.json()
-        async with asyncio.timeout(100):
+        async with asyncio.timeout(PATIENCE_SECONDS):
             for serial in asked["serials"]:
                 await SEEN[serial].wait()
-            while pipelines := _running("PipelineScheduler.execute"):
-                await asyncio.wait(pipelines)
+            await _pipelines_end()
             if (star := self.context.get_registered_star(AMBER)) and star.star_cls:
                 plugin = star.star_cls.plugin
                 await plugin.drain()
@@ -56,8 +61,8 @@ class Probe(Star):
     async def clear(self) -> dict[str, Any]:
         """Leaves Amber switched off, with no files."""
         context, plugins = self.context, self.context._star_manager
-        for task in _running("PipelineScheduler.execute"):
-            task.cancel()
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            await _pipelines_end()
         await plugins.turn_off_plugin(AMBER)
         shutil.rmtree(StarTools.get_data_dir(AMBER))
         for name in (await request.json())["plugins"]:
