@@ -7,14 +7,14 @@ from functools import cached_property
 import regex
 
 from ..core.text.stopwords import CHARACTERS, ENGLISH, EVERYDAY, topic_words
-from ..core.text.terms import fold, simplified, stem, terms_among
+from ..core.text.terms import TermsOf, fold, simplified, stem
 from ..core.text.topics import is_listed
 
 WORD = 2  # the weight of a word: one in English, or two characters in Chinese
 LEAST_WEIGHT = 3  # with less, as in 喜欢猫, everyday words count too
 LONG_WORD = 6  # letters
 MOST_PIECES = 60
-MOST_CHARACTERS = 2000
+MOST_CHARACTERS = 2000  # that a matter is made from. It is looked for in a text of any length
 _ANCHORED_DATE = regex.compile(r" ?\(\d{4}[-年][^()]*\)")
 _CHINESE = regex.compile(r"\p{Han}*")
 _CLAUSE_END = regex.compile(r"[，,。!！?？;；\n]|\.(?!\d)|另外|而且|还有|\b(?:and|but|also)\b")
@@ -51,12 +51,12 @@ class Matter:
     def __bool__(self) -> bool:
         return bool(self.pieces)
 
-    @property
+    @cached_property
     def weight(self) -> int:
         return sum(piece.weight for piece in self.pieces)
 
-    def within(self, text: str) -> "Matter":
-        held = self._signs_in(text)
+    def within(self, *texts: str | TermsOf) -> "Matter":
+        held = {sign for text in texts for sign in self._signs_in(text)}
         return Matter(tuple(piece for piece in self.pieces if piece.signs & held))
 
     def outside(self, text: str) -> "Matter":
@@ -69,7 +69,7 @@ class Matter:
     def is_stated_by(self, text: str) -> bool:
         return bool(self) and not self.outside(text)
 
-    def is_touched_by(self, text: str) -> bool:
+    def is_touched_by(self, text: str | TermsOf) -> bool:
         """Whether the text has a word of it."""
         return bool(self) and self.within(text).weight >= min(WORD, self.weight)
 
@@ -77,12 +77,13 @@ class Matter:
         """A query of the keyword index for all of its pieces (AND), or for any (OR)."""
         return "(" + f" {operator} ".join(piece.match for piece in self.pieces) + ")"
 
-    def _signs_in(self, text: str) -> set[str]:
-        text = text[:MOST_CHARACTERS]
+    def _signs_in(self, text: str | TermsOf) -> set[str]:
+        if isinstance(text, TermsOf):
+            return set(text.among(self._signs))
         if self._is_chinese:  # so the text need not be split into words, which takes far longer
             folded = simplified(fold(text))
             return {sign for sign in self._signs if sign in folded}
-        return set(terms_among(text, self._signs))
+        return set(TermsOf(text).among(self._signs))
 
     @cached_property
     def _signs(self) -> set[str]:

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from itertools import chain, combinations, repeat
 
 from ..core.db.queries import Db, Queries
-from ..core.text.terms import terms, terms_among
+from ..core.text.terms import TermsOf, terms
 from .entries import OPENING_MARK, cue_term
 from .index import MEMORY_BIT, is_memory
 
@@ -126,7 +126,7 @@ class Matches:
         for chats in shelves.postings(list(map(all_of, combinations(words, 2))), 50):
             keys.update(*chats)
         for key, text in shelves.texts(keys - shelves.known).items():
-            for term in terms_among(text, self.holders):
+            for term in TermsOf(text).among(self.holders):
                 self.holders[term].add(key)
         for term in words:
             for span in spans:

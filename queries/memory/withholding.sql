@@ -42,9 +42,10 @@ SELECT m.* FROM json_each(:ids) i CROSS JOIN visible_message m ON m.id = i.value
 SELECT m.* FROM json_each(:ids) i CROSS JOIN visible_memory m ON m.id = i.value;
 
 -- name: lines_by
--- Newest first. This and the next read thousands of rows, so only the columns that are judged.
+-- Newest first, from before :at and :id. This and the next read thousands of rows, so only the columns that are judged.
 SELECT id, chat_id, person_id, sent_at, text FROM visible_message
-WHERE person_id = :person ORDER BY sent_at DESC, id DESC LIMIT :limit;
+WHERE person_id = :person AND (sent_at, id) < (:at, :id) AND id IS NOT :request
+ORDER BY sent_at DESC, id DESC LIMIT :limit;
 
 -- name: memories_about
 SELECT id, chat_id, subject_id, speaker_id, text, keywords, cues, topics FROM visible_memory

@@ -2,7 +2,7 @@
 
 import pytest
 
-from modules.admin.life import aspects
+from modules.admin.life import aspects, sweep
 from tests.support.digest_chats import current, digest, fact
 from tests.support.life import tool, withheld
 from tools.fake_chat import ADMIN
@@ -222,10 +222,70 @@ async def test_words_that_find_their_matter_go_to_no_provider(chat):
     assert withheld(chat) == ["我在吃舍曲林"] and chat.host.embedded == []
 
 
-async def test_long_lines_are_read_only_so_far_back(chat):
-    say_apart(chat, ["我一个月挣七千", *(f"{'天气不错，' * 300}{day}" for day in range(70))])
-    say_apart(chat, ["我到手八千"])
+@pytest.mark.parametrize("words", ["我的工资", "一个月挣七千"])
+async def test_a_matter_is_found_anywhere_in_a_long_message(chat, words):
+    filler = "天气不错，" * 1000
+    told = [
+        f"我一个月挣七千。{filler}",
+        f"{filler}我一个月挣七千。{filler}",
+        f"{filler}我一个月挣七千",
+    ]
+    say_apart(chat, [*told, f"{filler}到此为止"])
+    await chat.command("阿林", f"/mem forget {words}")
+    assert withheld(chat) == told
+
+
+async def test_a_matter_in_other_words_is_found_however_long_ago_it_was_told(chat):
+    chat.say("阿林", "我一个月挣七千")
+    for day in range(2100):
+        chat.say("阿林", f"天气不错 {day}")
+    chat.say("阿林", "我到手八千")
     await chat.command("阿林", "/mem forget 我的工资")
-    assert withheld(chat) == ["我到手八千"]
-    await chat.command("阿林", "/mem forget 一个月挣七千")
-    assert "我一个月挣七千" in withheld(chat)
+    assert withheld(chat) == ["我一个月挣七千", "我到手八千"]
+
+
+async def test_every_line_is_swept_once_with_the_one_before_it(chat, monkeypatch):
+    """Even where a page ends, and among lines of the same second."""
+    monkeypatch.setattr(sweep, "PAGE", 3)
+    own = [f"我一个月挣{number}千" for number in range(2, 9)]
+    for line in own:
+        for text in (line, "我姐换工作了", "一个月挣两万", "天气不错"):
+            chat.say("阿林", text, sent_at=int(chat.clock.now()) // 60 * 60)
+    await chat.command("阿林", "/mem forget 我的工资")
+    assert withheld(chat) == own
+
+
+async def test_a_matter_that_is_often_told_is_still_a_particular_one(chat):
+    told = [f"我一个月挣{5000 + number}块" for number in range(230)]
+    say_apart(chat, told)
+    await chat.command("阿林", "/mem forget 我的工资 --yes")
+    assert withheld(chat) == told
+
+
+async def test_many_long_messages_with_its_words_are_all_judged(chat):
+    told = [f"{'天气不错，' * 300}我的车牌是鄂A{number}" for number in range(80)]
+    say_apart(chat, told)
+    await chat.command("阿林", "/mem forget 我的车牌 --yes")
+    assert withheld(chat) == told
+
+
+@pytest.mark.parametrize(
+    ("speaker", "line", "goes"),
+    [
+        ("阿林", "我妈今天来了。我在武汉做护士，她不放心", True),
+        ("阿林", "小波你不知道吧，我在武汉做护士", True),
+        ("老周", "小波你不知道吧，阿林在武汉做护士", True),
+        ("阿林", "我妈做护士，我在武汉", False),
+        ("阿林", "我听说小波在武汉做护士", False),
+        ("阿林", "我妈今天来了，在武汉做护士", False),
+        ("老周", "我在武汉做护士，小波也知道", False),
+    ],
+)
+async def test_a_repeat_is_judged_by_its_own_clause(chat, speaker, line, goes):
+    chat.say("阿林", "我在武汉做护士")
+    chat.say("小波", "早")
+    await digest(chat, {"facts": [fact("u1", "在武汉做护士", 1)]})
+    chat.say(speaker, line)
+    ((memory,),) = chat.sql("SELECT id FROM memory WHERE kind = 'fact'")
+    await chat.command(ADMIN, f"/mem forget #{memory}")
+    assert withheld(chat) == ["我在武汉做护士", *[line] * goes]

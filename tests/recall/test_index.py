@@ -6,7 +6,7 @@ from contextlib import closing
 import apsw
 import pytest
 
-from modules.core.text.terms import terms, terms_among
+from modules.core.text.terms import TermsOf, terms
 from modules.recall import index
 from tools.fake_chat import ADMIN
 
@@ -93,4 +93,4 @@ def test_looking_for_some_terms_agrees_with_listing_them_all():
     rng = random.Random(0)
     for _ in range(300):
         text, wanted = sentence(rng), terms(sentence(rng))
-        assert terms_among(text, wanted) == [term for term in wanted if term in terms(text)]
+        assert TermsOf(text).among(wanted) == [term for term in wanted if term in terms(text)]

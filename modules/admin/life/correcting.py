@@ -16,7 +16,8 @@ from ...memory.matter import Matter, without_anchors
 from ...people import profiles
 from . import noting
 from .asker import NOT_YOURS, Asker, require_served, stored
-from .spread import SQL, Spread, Statement
+from .restating import Statement
+from .spread import SQL, Spread
 
 VALUE_CHARACTERS = 100
 GISTS = ("summary", "pattern")  # if one of these is wrong, its lines are not

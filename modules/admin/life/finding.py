@@ -26,14 +26,17 @@ class Found:
     lines: list[Row] = field(default_factory=list)
     memories: list[Row] = field(default_factory=list)
     words: Matter | None = None  # None: all that the lines say
-    clauses: list[str] = field(default_factory=list)  # that tell it in other words
+    # The clauses that tell it in other words, by their line's id.
+    clauses: dict[int, list[str]] = field(default_factory=dict)
     near: list[Said] = field(default_factory=list)  # not surely meant
 
     def __bool__(self) -> bool:
         return bool(self.lines or self.memories)
 
 
-def find(db: Db, caller: Caller, words: str, embedded: Embedded | None = None) -> Found:
+def find(
+    db: Db, caller: Caller, words: str, swept: list[Said], embedded: Embedded | None = None
+) -> Found:
     """What `words` name. If they name nothing, the line that is quoted, or was said last."""
     if asking.is_everything(words):
         raise Refusal(
@@ -41,7 +44,7 @@ def find(db: Db, caller: Caller, words: str, embedded: Embedded | None = None) -
             "Nothing was forgotten. To erase everything, the person sends /mem erase.",
         )
     if says_something(asking.matter_of(words)):
-        found = _Search(db, caller, words).find(embedded)
+        found = _Search(db, caller, words, swept).find(embedded)
         if found or not asking.was_said_just_now(words):
             return found
     elif not asking.points_back(words):
@@ -52,14 +55,14 @@ def find(db: Db, caller: Caller, words: str, embedded: Embedded | None = None) -
 class _Search:
     """For a request that names one matter, or several."""
 
-    def __init__(self, db: Db, caller: Caller, words: str) -> None:
+    def __init__(self, db: Db, caller: Caller, words: str, swept: list[Said]) -> None:
         self._db, self._caller, self._words, self._names = db, caller, words, Names(db)
         self._whole = Wanted.of(words, caller, self._names)
         self._asker = Asker.of(caller)
         names_another = self._whole.person != caller.person_id
         if asking.speaks_of_own(f"{words}\n{caller.message.text}") and not names_another:
             self._asker = replace(self._asker, is_admin=False)
-        self._life_of = cache(lambda person: Life.read(db, self._asker, person))
+        self._life_of = cache(lambda person: Life.read(db, self._asker, person, swept))
 
     def find(self, embedded: Embedded | None) -> Found:
         """我的工资和住址 is two matters, unless one thing that was said has all of it."""
@@ -72,7 +75,10 @@ class _Search:
             meant = self._surely(self._whole, matches)
             meant += self._perhaps(embedded, only_offer=bool(meant.taken))
         taken = self._in_full(meant.taken)
-        if len(taken) > MOST_MATCHES:
+        surely_meant = (
+            meant.clauses if self._whole.is_personal else {}
+        )  # 我的病, however often told
+        if sum(said.key not in surely_meant for said in taken) > MOST_MATCHES:
             raise Refusal(
                 f"对得上的超过 {MOST_MATCHES} 条，什么都没动。请说得具体些；要全部删除，请用 /记忆 清除。",
                 f"Over {MOST_MATCHES} match, so nothing was forgotten. "
@@ -83,7 +89,9 @@ class _Search:
             lines=[said.row for said in taken if not said.is_memory],
             memories=[said.row for said in taken if said.is_memory],
             words=matter,
-            clauses=meant.clauses,
+            clauses={
+                line: told for (is_memory, line), told in meant.clauses.items() if not is_memory
+            },
             near=self._in_full(meant.near),
         )
 
@@ -158,10 +166,10 @@ class _Search:
         return share
 
     def _in_full(self, things: list[Said]) -> list[Said]:
-        """Each once, in order, with all of its columns."""
+        """Each once, in order, with all of its columns. A swept line may have gone since."""
         found = self._visible(ids_of(things, memories=False), ids_of(things, memories=True))
         by_key = {said.key: said for said in found}
-        return [by_key[key] for key in dict.fromkeys(said.key for said in things)]
+        return [by_key[key] for key in dict.fromkeys(said.key for said in things) if key in by_key]
 
     def _visible(self, lines: list[int], memories: list[int]) -> list[Said]:
         return [

@@ -15,7 +15,9 @@ from ..parts import Parts
 from . import asking, finding
 from .asker import NOT_YOURS, PAGE, Asker, stored
 from .meaning import MOST_OFFERED, Said, ids_of
-from .spread import DRAWN_FROM_LINES, SQL, Spread, Statement
+from .restating import Statement
+from .spread import DRAWN_FROM_LINES, SQL, Spread
+from .sweep import sweep
 
 MOST_UNCONFIRMED = 20  # members' lines that a command takes without asking again
 _ID = regex.compile(r"#[0-9]{1,15}")
@@ -87,13 +89,14 @@ async def forget_words(
     The words go to the embedding provider only if nothing is found without it.
     """
     env, vectors, matter = parts.env, parts.recall.vectors, asking.matter_of(words)
+    swept = await sweep(env, viewer, caller, words)
 
     def forget_if_found(db: Db) -> Forgotten | None:
-        found = finding.find(db, caller, words)
+        found = finding.find(db, caller, words, swept)
         return _forget_found(db, env, caller, found, confirmed=confirmed) if found else None
 
     def forget(db: Db, embedded: Embedded | None) -> Forgotten:
-        found = finding.find(db, caller, words, embedded)
+        found = finding.find(db, caller, words, swept, embedded)
         return _forget_found(db, env, caller, found, confirmed=confirmed)
 
     if not (vectors.enabled and says_something(matter)):
@@ -115,9 +118,11 @@ def _forget_found(
         if memory["kind"] not in DRAWN_FROM_LINES:
             spread.take_memory(memory)
     statements = []
-    told = [*found.clauses, *(str(row["text"]) for row in found.memories)]
-    matters = [one for one in {found.words, *map(Matter.of, told)} if one]
+    noted = {row["id"]: str(row["text"]) for row in found.memories}
     for line in sorted(spread.lines.values(), key=lambda one: -one["sent_at"]):
+        citing = [row["id"] for row in SQL.citing.rows(db, line=line["id"])]
+        told = [*found.clauses.get(line["id"], []), *filter(None, map(noted.get, citing))]
+        matters = [one for one in {found.words, *map(Matter.of, told)} if one]
         statements += _take_lessons(db, spread, line, matters)
     if caller.message_id:
         spread.take_lines([caller.message_id])

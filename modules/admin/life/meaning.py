@@ -5,6 +5,7 @@ Cues, topics and vectors each bring up what is merely near a matter: saving for 
 """
 
 import heapq
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, zip_longest
@@ -12,6 +13,7 @@ from statistics import fmean, pstdev
 
 import regex
 
+from ...core.clock import LAST_TIME
 from ...core.db.queries import Db, Row
 from ...core.names import Names
 from ...core.text.topics import main_topics
@@ -24,10 +26,9 @@ from .pointing import ONE_BREATH
 from .spread import SQL
 from .telling import tells
 
-# How many of a person's newest are read. An older line is reached by its words or its memory.
-LINES, MEMORIES = 2000, 3000
-CHARACTERS = 100_000  # of the lines that are read clause by clause, if they are long
-LINES_WEIGHED = 300  # for signs: a line has no cues, and its topics must be worked out
+MEMORIES = 3000  # a person's newest that are read. An older one is reached by its words or its line
+# The newest that are weighed for signs: a line has no cues, and its topics must be worked out.
+LINES_WEIGHED, CHARACTERS_WEIGHED = 300, 100_000
 MEMORIES_BESIDE = 500  # weighed for an offer, when the matter has been found
 LEAST_SHARE = 0.6  # of the words asked for, that a match must have
 MOST_READ, MOST_OFFERED = 50, 3
@@ -48,6 +49,8 @@ _HAS = (
     r"(?:[我俺咱](?:的|家的?|那[只辆台个条])?|[养买提换有][了着的过]?(?:一?[只辆台个条套].{0,3})?)"
 )
 
+type Key = tuple[bool, int]  # whether it is a memory, and its id
+
 
 @dataclass(frozen=True)
 class Said:
@@ -58,7 +61,7 @@ class Said:
     after: str = ""  # the same speaker's line, a moment before
 
     @property
-    def key(self) -> tuple[bool, int]:
+    def key(self) -> Key:
         return self.is_memory, self.row["id"]
 
     @property
@@ -93,39 +96,47 @@ def ids_of(things: list[Said], *, memories: bool) -> list[int]:
 @dataclass(frozen=True)
 class Meant:
     taken: list[Said] = field(default_factory=list)
-    clauses: list[str] = field(default_factory=list)  # of those, that tell it
+    clauses: dict[Key, list[str]] = field(default_factory=dict)  # of those that tell an aspect
     near: list[Said] = field(default_factory=list)  # best first
 
     def __add__(self, other: "Meant") -> "Meant":
-        return Meant(self.taken + other.taken, self.clauses + other.clauses, self.near + other.near)
+        clauses = {key: self.clauses.get(key, []) + more for key, more in other.clauses.items()}
+        return Meant(self.taken + other.taken, self.clauses | clauses, self.near + other.near)
 
 
 @dataclass(frozen=True)
 class Life:
     """What one person has said, and what is known of them, as far as the asker may take it."""
 
-    lines: list[Said]  # newest first, as are the memories
+    swept: list[Said]  # their lines that may tell an aspect asked for
+    latest: list[Said]  # lines, newest first, as are the memories
     memories: list[Said]
 
     @classmethod
-    def read(cls, db: Db, asker: Asker, person: int | None) -> "Life":
-        may_take = asker.may_withhold({"person_id": person})
-        lines = SQL.lines_by.rows(db, person=person, limit=LINES) if may_take else []
+    def read(cls, db: Db, asker: Asker, person: int | None, swept: list[Said]) -> "Life":
+        latest = lines_by(db, asker, person, LINES_WEIGHED)
+        lengths = accumulate(len(line.text) for line in latest)
         memories = SQL.memories_about.rows(db, person=person, limit=MEMORIES)
-        said = [
-            Said(line, is_memory=False, after=_said_just_before(line, earlier))
-            for line, earlier in zip_longest(lines, lines[1:])
-            if line["id"] != asker.line_id
-        ]
         return cls(
-            lines=_as_many_as_are_read(said),
+            swept=[said for said in swept if said.about == person and asker.may_withhold(said.row)],
+            latest=latest[: sum(so_far <= CHARACTERS_WEIGHED for so_far in lengths)],
             memories=[Said(row, is_memory=True) for row in memories if asker.may_forget(row)],
         )
 
 
-def _as_many_as_are_read(lines: list[Said]) -> list[Said]:
-    lengths = accumulate(len(line.text) for line in lines)
-    return [line for line, so_far in zip(lines, lengths, strict=True) if so_far <= CHARACTERS]
+def lines_by(
+    db: Db, asker: Asker, person: int | None, count: int, before: Row | None = None
+) -> list[Said]:
+    """Newest first, if the asker may take them. The request itself is not among them."""
+    if not asker.may_withhold({"person_id": person}):
+        return []
+    at, line_id = (before["sent_at"], before["id"]) if before else (LAST_TIME + 1, 0)
+    where = {"person": person, "at": at, "id": line_id, "request": asker.line_id}
+    lines = SQL.lines_by.rows(db, **where, limit=count + 1)
+    return [
+        Said(line, is_memory=False, after=_said_just_before(line, earlier))
+        for line, earlier in zip_longest(lines[:count], lines[1:])
+    ]
 
 
 def _said_just_before(line: Row, earlier: Row | None) -> str:
@@ -144,23 +155,20 @@ class Reader:
         """Those matches of its words that are the owner's: 我的电话 is not 刚打了个电话."""
         if not self._wanted.is_personal:
             return Meant(taken=matches)
-        memories = [said for said in matches if said.is_memory]
-        lines = [said for said in matches if not said.is_memory]
-        lines = _as_many_as_are_read(sorted(lines, key=lambda line: -line.row["sent_at"]))
-        return Meant(taken=list(filter(self._is_owners, memories + lines)))
+        return Meant(taken=list(filter(self._is_owners, matches)))
 
     def by_aspect(self) -> Meant:
         """All that tells the aspects asked for, and has the request's other words."""
         meant = Meant()
-        for said in self._life.memories + self._life.lines if self._wanted.aspects else []:
+        for said in self._life.memories + self._life.swept if self._wanted.aspects else []:
             if told := self._telling_clauses(said):
                 meant.taken.append(said)
-                meant.clauses.extend(told)
+                meant.clauses[said.key] = told
         return meant
 
     def by_signs(self, embedded: Embedded | None) -> Meant:
         """The one thing on which several signs agree, or else those that have any."""
-        ranked = self._ranked(self._life.memories + self._life.lines[:LINES_WEIGHED], embedded)
+        ranked = self._ranked(self._life.memories + self._life.latest, embedded)
         best, second = [*(score for score, _ in ranked), 0, 0][:2]
         if best >= self._enough and best - second >= LEAD:
             said = ranked[0][1]
@@ -173,14 +181,14 @@ class Reader:
         ranked = self._ranked(self._life.memories[:MEMORIES_BESIDE], None)
         return Meant(near=[said for score, said in ranked if score >= self._enough])
 
-    def _clauses(self, said: Said) -> list[whose.Clause]:
+    def _clauses(self, said: Said, is_wanted: Callable[[str], object] = bool) -> list[whose.Clause]:
         called = self._names.called_in(whose.plain(f"{said.after}\n{said.text}"))
         subjects = {
             name: whose.SELF if person == self._wanted.person else whose.SOMEONE_ELSE
             for person, names in called.items()
             for name in names
         }
-        return whose.clauses(said.text, subjects, after=said.after)
+        return whose.clauses(said.text, subjects, is_wanted, after=said.after)
 
     def _is_owners(self, said: Said) -> bool:
         wanted = self._wanted
@@ -190,7 +198,7 @@ class Reader:
             return bool(self._telling_clauses(said))
         if wanted.character and wanted.owner == whose.SELF:
             return bool(regex.search(_HAS + wanted.character, said.plain))
-        touching = [one for one in self._clauses(said) if wanted.words.is_touched_by(one.text)]
+        touching = self._clauses(said, wanted.words.is_touched_by)
         if wanted.involves_a_relative or not touching:
             return True
         owners = {wanted.owner, whose.NOBODY} if wanted.owner == whose.SELF else {wanted.owner}
@@ -203,7 +211,7 @@ class Reader:
             return []  # as for most, before the slower look at whom they speak of
         if wanted.rest and wanted.rest.share_in(said.described) < LEAST_SHARE:
             return []
-        clauses = self._clauses(said)
+        clauses = self._clauses(said, lambda text: any(a.told.search(text) for a in wanted.aspects))
         told = [
             [one for one in clauses if tells(one, aspect.told, owner, is_memory=said.is_memory)]
             for aspect in wanted.aspects
@@ -233,9 +241,7 @@ class Reader:
             score += WEIGHTS["main topic" if topics[0] in shared else "topic"]
         return score + WEIGHTS["meaning"] * STANDS_OUT.share(nearness)
 
-    def _nearness(
-        self, things: list[Said], embedded: Embedded | None
-    ) -> dict[tuple[bool, int], float]:
+    def _nearness(self, things: list[Said], embedded: Embedded | None) -> dict[Key, float]:
         """Models differ in what a cosine means, so each is measured against the person's others."""
         if not embedded:
             return {}

@@ -1,51 +1,26 @@
 """How far a matter has spread: the lines, answers, memories and episodes that repeat it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cache
 
 from ...core import relearning, turns
 from ...core.chats import cite
-from ...core.clock import DAY
 from ...core.db.queries import Db, Queries, Row
 from ...core.env import Env
 from ...core.names import Names
-from ...core.text import relatives
-from ...core.text.dates import find_dates
+from ...core.text.terms import TermsOf
 from ...core.visibility import Viewer
-from ...memory.matter import LEAST_WEIGHT, WORD, Matter
+from ...memory.matter import WORD, Matter
 from ...recall.entries import person_mark
 from ...recall.index import shelf
-from . import whose
 from .asker import Asker
+from .restating import HALF, Restating, Statement
 
 SQL = Queries("memory/withholding")
 MOST_CANDIDATES = 500  # of one chat, in one search of the index
 MOST_STATEMENTS = 30  # that one request follows up
-HALF = 0.5
 DRAWN_FROM_LINES = ("summary", "pattern", "own")  # kinds that are withheld with any of their lines
-
-
-@dataclass(frozen=True, kw_only=True)
-class Statement:
-    """Something that was said in a chat, and is to be said no more."""
-
-    chat_id: int
-    about: int | None
-    text: str
-    said_at: int
-    memory_id: int | None = None
-    correction: str = ""  # its words are not the ones at fault
-
-    @classmethod
-    def of(cls, memory: Row, correction: str = "") -> "Statement":
-        return cls(
-            chat_id=memory["chat_id"],
-            about=memory["subject_id"],
-            text=str(memory["text"]),
-            said_at=memory["said_at"],
-            memory_id=memory["id"],
-            correction=correction,
-        )
 
 
 class Spread:
@@ -60,6 +35,7 @@ class Spread:
         self._uncited: dict[int, int] = {}  # episodes that repeat a line without citing it
         self._loose_values: dict[int, int] = {}  # profile rows, and the memories that state them
         self._searched: set[tuple[int, int | None, str, int]] = set()  # for restatements
+        self._terms_of = cache(TermsOf)  # each statement asks about every line taken
 
     def take_lines(self, ids: Iterable[int]) -> None:
         for line in SQL.lines.rows(self._db, ids=list(ids)):
@@ -135,55 +111,21 @@ class Spread:
     def _take_restatements(self, statement: Statement, matter: Matter, names: Names) -> None:
         """Members' lines and memories that say all of it, and of the same person."""
         db, chat, match = self._db, statement.chat_id, matter.match("AND")
-        others = names.named_in(statement.text) | {statement.about}
-        relative = relatives.relative_in(statement.text)
-        is_of_speaker = not (
-            relative or len(others) > 1 or whose.is_of_someone_else(statement.text, matter)
-        )
-
-        clock = self._env.clock
-        dates = find_dates(statement.text, clock.local(statement.said_at))
-        # 我今天加班 says something else on another day.
-        is_of_its_day = any(when.relative and not when.recurring for when in dates)
-        searched = (
-            chat,
-            statement.about,
-            statement.text,
-            statement.said_at if is_of_its_day else 0,
-        )
-        if searched in self._searched:
+        restating = Restating(statement, matter, names, self._env.clock)
+        said_at = statement.said_at if restating.is_of_its_day else 0
+        if (searched := (chat, statement.about, statement.text, said_at)) in self._searched:
             return
         self._searched.add(searched)
-
-        def restates(text: str, said_at: int) -> bool:
-            # A single word, like 护士, is restated only by a text that says little else.
-            is_the_point = (
-                matter.weight >= LEAST_WEIGHT or Matter.of(text).share_in(statement.text) >= HALF
-            )
-            return (
-                matter.is_stated_by(text)
-                and is_the_point
-                and (not is_of_its_day or abs(said_at - statement.said_at) < DAY)
-                and names.named_in(text) <= others
-                and (bool(relative) or not relatives.opens_with_relative(text))
-                and not relatives.left_out(statement.text, text)
-            )
-
         for memory in SQL.memories.rows(db, chat=chat, ids=indexed(db, "memory", [chat], match)):
             if (
                 memory["kind"] not in DRAWN_FROM_LINES
                 and memory["subject_id"] == statement.about
                 and self.asker.may_forget(memory)
-                and restates(str(memory["text"]), memory["said_at"])
+                and restating.in_text(str(memory["text"]), memory["said_at"])
             ):
                 self.take_memory(memory)
         for line in self._lines([chat], match):
-            concerns = statement.about in (None, line["person_id"], *names.named_in(line["text"]))
-            spoken = line["person_id"] and self.asker.may_withhold(line)
-            if not (spoken and concerns and restates(line["text"], line["sent_at"])):
-                continue
-            is_own = is_of_speaker and line["person_id"] == statement.about
-            if not (is_own and whose.is_of_someone_else(line["text"], matter)):
+            if line["person_id"] and self.asker.may_withhold(line) and restating.in_line(line):
                 self.lines[line["id"]] = line
 
     def _take_loose_values(self, statement: Statement, matter: Matter) -> None:
@@ -208,10 +150,11 @@ class Spread:
     ) -> None:
         """The bot's answers and the episodes that give it away."""
         telling = matter.outside(statement.correction) or matter
-        said = [one for one in self.lines.values() if telling.is_touched_by(one["text"])]
+        terms_of = self._terms_of
+        said = [one for one in self.lines.values() if telling.is_touched_by(terms_of(one["text"]))]
         since = min([statement.said_at, *(line["sent_at"] for line in said)])
         statement = replace(statement, said_at=since)
-        unique = self._unique(telling.within(" ".join(line["text"] for line in said)), statement)
+        unique = self._unique(telling.within(*(terms_of(one["text"]) for one in said)), statement)
 
         def has_unique_word(text: str) -> bool:
             return unique.within(text).weight >= WORD
@@ -246,8 +189,10 @@ class Spread:
         )
 
     def _lines(self, chats: list[int], *matches: str) -> list[Row]:
-        rows = SQL.lines.rows(self._db, ids=indexed(self._db, "message", chats, *matches))
-        return [row for row in rows if row["chat_id"] in chats and row["id"] not in self.lines]
+        ids = [
+            one for one in indexed(self._db, "message", chats, *matches) if one not in self.lines
+        ]
+        return [row for row in SQL.lines.rows(self._db, ids=ids) if row["chat_id"] in chats]
 
 
 def indexed(db: Db, item: str, chats: list[int], *matches: str) -> list[int]:

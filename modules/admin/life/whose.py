@@ -3,7 +3,7 @@
 Patterns stay strings here, so that each is compiled when it is first used.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -11,7 +11,7 @@ import regex
 
 from ...core.text import media, nicknames, relatives
 from ...core.text.terms import simplified
-from ...memory.matter import MOST_CHARACTERS, Matter
+from ...memory.matter import Matter
 
 # A subject is one of these, or the usual word for a relative.
 SELF, SOMEONE_ELSE, NOBODY = "self", "someone else", "nobody"
@@ -26,6 +26,8 @@ _SAME = """
     室友 舍友 roommate flatmate, 同事 colleague coworker, 猫 猫咪 cat, 狗 狗狗 狗子 dog
 """
 _USUAL = {word: words[0] for words in map(str.split, _SAME.split(",")) for word in words}
+# How far back a subject is looked for: clauses of the same line, and characters of the one before.
+LOOK_BACK, LONGEST_CONTEXT = 8, 200
 _CLAUSE = r"(?:[^，,。.!！?？;；\n]|(?<=\d),(?=\d)|\.(?=\w)){1,150}[?？]?"
 _ME = r"(?i)[我俺咱]们?|用户|\b(?:i|im|ive|me|my|we|our)\b"
 _HE_OR_SHE = r"(?i)(?<![其吉])[他她它](?![们俩汀])|其(?![实中他它次余])|\bs?he\b|^\s*(?:his|her)\b"
@@ -62,6 +64,11 @@ class Clause:
     def subjects(self) -> list[str]:
         return [mention.who for mention in self.mentions] or [self.implied]
 
+    @property
+    def speaks_of_self(self) -> bool:
+        """In so many words, and of nobody else."""
+        return {mention.who for mention in self.mentions} == {SELF}
+
 
 def relative_asked_about(request: str) -> tuple[str, str]:
     """As 妈 for 我妈的病, with the rest of the request. SELF if it opens with no relative."""
@@ -74,36 +81,45 @@ def relative_asked_about(request: str) -> tuple[str, str]:
 
 def plain(text: str) -> str:
     """The speaker's own words, as patterns expect them."""
-    return simplified(media.own_words(text[:MOST_CHARACTERS])).replace("’", "'")
+    return simplified(media.own_words(text)).replace("’", "'")
 
 
-def clauses(text: str, names: Mapping[str, str], *, after: str = "") -> list[Clause]:
-    """`names` gives the subject that each member's name is. `after` is the line just before.
+def clauses(
+    text: str, names: Mapping[str, str], is_wanted: Callable[[str], object], *, after: str = ""
+) -> list[Clause]:
+    """Those that are wanted. `names` gives the subject that each member's name is.
 
-    A clause with no subject goes on from the one before it. A line may do so or not, so one that
-    follows talk of somebody else is about nobody.
+    A clause with no subject goes on from the one before it. A line may go on from the line that
+    it comes `after` or not, so one that follows talk of somebody else is about nobody.
     """
     subject = SELF
-    if after and any(one.subjects[0] not in (SELF, NOBODY) for one in clauses(after, names)[-1:]):
+    earlier = clauses(plain(after)[-LONGEST_CONTEXT:], names, bool) if after else []
+    if earlier and earlier[-1].subjects[0] not in (SELF, NOBODY):
         subject = NOBODY
+    parts = compiled(_CLAUSE).findall(compiled(_SWEARING).sub(" ", plain(text)))
+    wanted = {at for at, part in enumerate(parts) if is_wanted(part)}
     found = []
-    for part in compiled(_CLAUSE).findall(compiled(_SWEARING).sub(" ", plain(text))):
-        mentions = _mentions(part, names, subject)
-        asks = compiled(_ASKS).search(part)
-        is_general = not mentions and (asks or compiled(_HEARSAY).search(part))
-        if is_general or compiled(_SUPPOSES).search(part):
-            found.append(Clause(part, [], NOBODY))
-        else:
-            found.append(Clause(part, mentions, subject))
-        if not asks:
-            subject = found[-1].subjects[0]
+    for at in sorted({one for end in wanted for one in range(max(end - LOOK_BACK, 0), end + 1)}):
+        clause = _clause(parts[at], names, subject)
+        if at in wanted:
+            found.append(clause)
+        if not compiled(_ASKS).search(clause.text):
+            subject = clause.subjects[0]
     return found
 
 
 def is_of_someone_else(text: str, matter: Matter) -> bool:
     """Whether every clause that touches a matter has another subject: 小王一个月挣八千."""
-    touching = [one for one in clauses(text, {}) if matter.is_touched_by(one.text)]
+    touching = clauses(text, {}, matter.is_touched_by)
     return bool(touching) and all(set(one.subjects) == {SOMEONE_ELSE} for one in touching)
+
+
+def _clause(text: str, names: Mapping[str, str], subject: str) -> Clause:
+    mentions = _mentions(text, names, subject)
+    is_general = not mentions and (compiled(_ASKS).search(text) or compiled(_HEARSAY).search(text))
+    if is_general or compiled(_SUPPOSES).search(text):
+        return Clause(text, [], NOBODY)
+    return Clause(text, mentions, subject)
 
 
 def _mentions(clause: str, names: Mapping[str, str], before: str) -> list[Mention]:

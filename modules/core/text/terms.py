@@ -92,8 +92,13 @@ def terms(text: str) -> list[str]:
     return list(filter(None, dict.fromkeys(found)))
 
 
-def terms_among(text: str, wanted: Iterable[str]) -> list[str]:
-    """Those of some terms that a text has. For a few, it is quicker than listing all of its own."""
-    found = words(text)
-    runs, stems = " ".join([run for run, _ in found]), {stem(word) for _, word in found if word}
-    return [term for term in wanted if term in runs or term in stems]
+class TermsOf:
+    """Says whether a text has a term. For a few, it is quicker than listing all of its own."""
+
+    def __init__(self, text: str) -> None:
+        found = words(text)
+        self._runs = " ".join([run for run, _ in found])
+        self._stems = {stem(word) for _, word in found if word}
+
+    def among(self, wanted: Iterable[str]) -> list[str]:
+        return [term for term in wanted if term in self._runs or term in self._stems]

@@ -1,4 +1,4 @@
-"""How long a request to forget holds the database thread, for a member who has said a lot."""
+"""How long a request to forget takes, for a member who has said a lot."""
 
 import argparse
 import asyncio
