@@ -55,11 +55,11 @@ class Matter:
     def weight(self) -> int:
         return sum(piece.weight for piece in self.pieces)
 
-    def within(self, *texts: str | TermsOf) -> "Matter":
-        held = {sign for text in texts for sign in self._signs_in(text)}
+    def within(self, text: str | TermsOf) -> "Matter":
+        held = self._signs_in(text)
         return Matter(tuple(piece for piece in self.pieces if piece.signs & held))
 
-    def outside(self, text: str) -> "Matter":
+    def outside(self, text: str | TermsOf) -> "Matter":
         held = self._signs_in(text)
         return Matter(tuple(piece for piece in self.pieces if not piece.signs & held))
 

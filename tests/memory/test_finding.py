@@ -289,3 +289,12 @@ async def test_a_repeat_is_judged_by_its_own_clause(chat, speaker, line, goes):
     ((memory,),) = chat.sql("SELECT id FROM memory WHERE kind = 'fact'")
     await chat.command(ADMIN, f"/mem forget #{memory}")
     assert withheld(chat) == ["我在武汉做护士", *[line] * goes]
+
+
+async def test_the_bots_echo_of_the_oldest_of_many_tellings_goes_too(chat):
+    say_apart(chat, ["我每天吃优甲乐"])
+    await chat.ask("阿林", "早", "早，记得优甲乐")
+    say_apart(chat, [f"医生给我开了安眠药{number}片" for number in range(40)])
+    await chat.command("阿林", "/mem forget 我吃的药 --yes")
+    assert len(withheld(chat)) == 42
+    assert "早，记得优甲乐" in withheld(chat)

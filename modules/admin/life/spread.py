@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
+from operator import itemgetter
 
 from ...core import relearning, turns
 from ...core.chats import cite
@@ -19,7 +20,6 @@ from .restating import HALF, Restating, Statement
 
 SQL = Queries("memory/withholding")
 MOST_CANDIDATES = 500  # of one chat, in one search of the index
-MOST_STATEMENTS = 30  # that one request follows up
 DRAWN_FROM_LINES = ("summary", "pattern", "own")  # kinds that are withheld with any of their lines
 
 
@@ -53,7 +53,7 @@ class Spread:
 
         A bare value, like 武汉, cannot be `restated`: a member's line may have it in any sense.
         """
-        for statement in statements[:MOST_STATEMENTS]:
+        for statement in statements:
             self._env.db.look(self._db, Viewer(statement.chat_id))
             names = Names(self._db)
             own_name = names.called_in(statement.text).get(statement.about or 0, [])
@@ -150,11 +150,9 @@ class Spread:
     ) -> None:
         """The bot's answers and the episodes that give it away."""
         telling = matter.outside(statement.correction) or matter
-        terms_of = self._terms_of
-        said = [one for one in self.lines.values() if telling.is_touched_by(terms_of(one["text"]))]
-        since = min([statement.said_at, *(line["sent_at"] for line in said)])
-        statement = replace(statement, said_at=since)
-        unique = self._unique(telling.within(*(terms_of(one["text"]) for one in said)), statement)
+        first, told = self._as_told(telling)
+        since = min(statement.said_at, first["sent_at"]) if first else statement.said_at
+        unique = self._unique(told, replace(statement, said_at=since))
 
         def has_unique_word(text: str) -> bool:
             return unique.within(text).weight >= WORD
@@ -169,12 +167,23 @@ class Spread:
                 _concerns(line, statement.about, names) and _gives_away(line, matter, telling)
             ):
                 self.lines[line["id"]] = line
-        if said and unique:
+        if first and unique:
             ids = indexed(self._db, "memory", [statement.chat_id], unique.match("OR"))
             for row in SQL.memories.rows(self._db, chat=statement.chat_id, ids=ids):
                 is_later_episode = row["kind"] == "summary" and row["said_at"] >= since
                 if is_later_episode and has_unique_word(str(row["text"])):
-                    self._uncited[row["id"]] = said[0]["id"]
+                    self._uncited[row["id"]] = first["id"]
+
+    def _as_told(self, matter: Matter) -> tuple[Row | None, Matter]:
+        """The earliest line taken that touches a matter, and as much of it as such lines have."""
+        first, untold = None, matter
+        for line in sorted(self.lines.values(), key=itemgetter("sent_at")):
+            terms = self._terms_of(line["text"])
+            if untold.within(terms) and matter.is_touched_by(terms):
+                first, untold = first or line, untold.outside(terms)
+            if not untold:
+                break
+        return first, Matter(tuple(one for one in matter.pieces if one not in untold.pieces))
 
     def _unique(self, matter: Matter, statement: Statement) -> Matter:
         """The pieces that the bot can have had from nowhere else in the chat."""
