@@ -14,6 +14,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import apsw
 
 from . import importing
+from .admin import wording
 from .core import chats
 from .core.clock import Clock
 from .core.db import derived
@@ -176,8 +177,11 @@ async def _search(env: Env, arguments: argparse.Namespace) -> bool:
             await env.db.read(None, chats.ensure_chat, scope.platform, "group", scope.chat or "")
         )
     ask = Ask(" ".join(arguments.words), 450 * max(arguments.limit, 1), gated=False)
-    found = (await Recall(env).search(viewer, ask)).found[: arguments.limit]
+    recalled = await Recall(env).search(viewer, ask)
+    found = recalled.found[: arguments.limit]
     lines = [f"{env.clock.stamp(one.said_at)} {clip(one.line, 300)}" for one in found]
+    if recalled.is_near:
+        lines.insert(0, env.say(*wording.ONLY_NEAR))
     print("\n".join(lines) or env.say("没有找到。", "Nothing found."))
     return True
 

@@ -64,6 +64,7 @@ SOURCES = {
 }
 IMPORTED = Words("导入", "imported")
 # Why something that came close was not given to a reply.
+ONLY_NEAR = Words("没有完全对得上的，最接近的是：", "No exact match. The nearest:")
 MISSES = {
     "forgotten": Words("已忘掉", "forgotten"),
     "wrong": Words("已更正", "corrected"),

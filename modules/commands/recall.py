@@ -14,14 +14,13 @@ SHOWN = 10
 NEAR_MISSES = 3
 
 
-def _scored(call: Call, found: list[Found]) -> list[str]:
-    lines = []
-    for one in found:
-        number = f"#{one.id} " if one.item == "memory" else ""
-        lines.append(
-            f"{one.score:.0%} {call.env.clock.day(one.said_at)} {number}{clip(one.line, 120)}"
-        )
-    return lines
+def _dated(call: Call, one: Found) -> str:
+    number = f"#{one.id} " if one.item == "memory" else ""
+    return f"{call.env.clock.day(one.said_at)} {number}{clip(one.line, 120)}"
+
+
+def _scored(call: Call, one: Found) -> str:
+    return f"{one.score:.0%} {_dated(call, one)}"
 
 
 @COMMANDS.add("mem recent [n]", "这里最近的消息", "the latest messages here")
@@ -41,9 +40,10 @@ async def search(call: Call) -> str:
         raise call.misuse()
     ask = Ask(" ".join(call.words), 4000, gated=False, language=call.language)
     recalled = await call.parts.recall.search(call.caller.reach, ask)
-    return "\n".join(_scored(call, recalled.found[:SHOWN])) or call.say(
-        "没有找到。", "Nothing found."
-    )
+    lines = [_dated(call, one) for one in recalled.found[:SHOWN]]
+    if recalled.is_near:
+        lines.insert(0, call.say(*wording.ONLY_NEAR))
+    return "\n".join(lines) or call.say("没有找到。", "Nothing found.")
 
 
 @COMMANDS.add("mem why [n]", "上一次回复想起了什么", "what the last reply was given")
@@ -63,8 +63,8 @@ async def why(call: Call) -> str:
         f"{when} 的回复：相关度 {relevance}，想起 {len(found)} 条。附加的 token：{sizes}",
         f"Reply of {when}: relevance {relevance}, {len(found)} recalled. Tokens added: {sizes}",
     )
-    lines = [head, *_scored(call, found[: call.number(SHOWN, 200)])]
+    lines = [head, *(_scored(call, one) for one in found[: call.number(SHOWN, 200)])]
     for one, reason in detail["missed"][:NEAR_MISSES]:
-        cause, (line,) = wording.MISSES[reason], _scored(call, [one])
+        cause, line = wording.MISSES[reason], _scored(call, one)
         lines.append(call.say(f"没给（{cause.zh}）：{line}", f"Not given ({cause.en}): {line}"))
     return "\n".join(lines)

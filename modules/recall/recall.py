@@ -31,7 +31,7 @@ from .question import Question, read_question, shorten
 from .ranking import rank
 from .recap import speech
 from .recap.answers import Reader
-from .relevance import overlap, relevance
+from .relevance import Fit, fit, overlap, relevance
 from .reply import Ask, Reply
 from .search import Search
 from .vectors import Embedded, Vectors
@@ -48,6 +48,7 @@ class Recalled:
     relevance: float = 0
     missed: list[Missed] = field(default_factory=list)
     raised: set[Item] = field(default_factory=set)  # what a remark brought up, and no question
+    is_near: bool = False  # of a search: nothing has all of its words
 
 
 class Recall:
@@ -100,8 +101,7 @@ class Recall:
         if not ask.tokens:
             return Recalled(relevance=worth)
         if not ask.gated:
-            block.add(self._hits(search, ask) if search.leads or question.named else [], ask.tokens)
-            return Recalled(list(block.found.values()), block.lines(), worth)
+            return self._by_hand(search, ask, block, fit(search, shared))
         hits, kept_out = self._through_gate(search, ask, worth)
         chosen = lane.choose(db, question, shared.whole, embedded)
         chosen.episodes = [e for e in chosen.episodes if not self._is_worn_out(("memory", e.id))]
@@ -179,7 +179,16 @@ class Recall:
         reader = Reader(ask.tokens, ask.asker, ask.language, for_model=True)
         told = speech.for_model(db, env, names, request, reader)
         found = [Found(*cited, score=1) for cited in told.cited]
-        return Recalled(found, told.lines, relevance=1) if told.lines else None
+        has_answer = told.lines if ask.gated else found  # a search by hand shows only these
+        return Recalled(found, told.lines, relevance=1) if has_answer else None
+
+    def _by_hand(self, search: Search, ask: Ask, block: Block, fits: Fit) -> Recalled:
+        block.add([] if fits == "none" else self._hits(search, ask), ask.tokens)
+        is_near = fits == "near" and bool(block.found)
+        if not block.found:  # 十月 is a word as well as a time
+            held = search.holding_all_of(shorten(ask.text))
+            block.add([Wanted(one.item, one.item_id, 1) for one in held], ask.tokens)
+        return Recalled(list(block.found.values()), block.lines(), is_near=is_near)
 
     def _hits(self, search: Search, ask: Ask) -> list[Wanted]:
         """A wish reaches only replies to its author, which have it in <people>."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..core.clock import DAY
 from ..core.db.queries import Db
 from ..core.text.stopwords import CHARACTERS, ENGLISH, EVERYDAY
-from ..core.text.terms import stem
+from ..core.text.terms import stem, terms
 from ..core.text.topics import topics_of
 from . import floods
 from .entries import EPISODE, kindred_mark, person_mark
@@ -38,6 +38,7 @@ FEEDBACK_TERMS, FEEDBACK_POSTINGS = 20, 60
 FOLLOWED, CITED_LINES = 30, 16  # the best memories, and the lines of each that they lead to
 KINDRED_AREAS, KINDRED_POSTINGS = 2, 200
 MOST_FLOODS = 2
+HELD_POSTINGS = 50  # for a search that has only grammar or a date
 NAMED_IN_SPAN = 80  # lines
 NAMED, NAMED_POSTINGS = 4, 1000
 _DULL = EVERYDAY | {stem(word) for word in ENGLISH}
@@ -115,6 +116,14 @@ class Search:
         wanted = sorted(keys - self.entries.keys() - self.shelves.known)
         rows = SQL.entries.tuples(self.shelves.db, keys=wanted)
         self.entries.update({row[0]: Entry._make(row) for row in rows})
+
+    def holding_all_of(self, text: str) -> list[Entry]:
+        """Newest first. Its grammar and its dates count as words."""
+        wanted = terms(text)
+        keys = self.shelves.holding(all_of(wanted), HELD_POSTINGS) if wanted else set()
+        self.load(keys)
+        found = [self.entries[key] for key in keys if key in self.entries]
+        return sorted(found, key=lambda entry: (entry.said_at, entry.key), reverse=True)
 
     def nearness(self, at: int) -> float:
         """To the time asked about. People also speak of a day shortly before and after it."""

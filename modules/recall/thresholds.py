@@ -32,6 +32,10 @@ FULL_REMARK = 2.5  # telling words
 QUESTION_ON_THE_PAST = Gate(Ramp(0.03, 0.18), Ramp(0.35, 0.55))
 OTHER_QUESTION = Gate(Ramp(0.15, 0.3), Ramp(0.48, 0.6), least_words=0.5)
 
+# A search by hand: the share of its words that the best entry has.
+SEARCH_HAS_WORDS = 0.75
+SEARCH_IS_NEAR = 0.3  # or this much of one telling word, which is more than half of 护照 counts
+
 # How telling a word is, where a rare one counts 1.
 EVERYDAY_WORD = 0.15
 SHORT_NUMBER = 0.3
