@@ -93,6 +93,11 @@ class Question:
         return bool(self.span and self.about_talk and not self.terms)
 
     @property
+    def is_bare_words(self) -> bool:
+        """As 登山鞋 is, and 登山鞋多少钱 is not."""
+        return bool(self.terms) and not _ASKS.search(self.text)
+
+    @property
     def wants_all(self) -> bool:
         """It asks what is known of the speaker, or of a member."""
         return bool(intent.WANTS_ALL.search(self.text))

@@ -31,7 +31,7 @@ from .question import Question, read_question, shorten
 from .ranking import rank
 from .recap import speech
 from .recap.answers import Reader
-from .relevance import Fit, fit, overlap, relevance
+from .relevance import Overlap, fit, overlap, relevance
 from .reply import Ask, Reply
 from .search import Search
 from .vectors import Embedded, Vectors
@@ -101,7 +101,7 @@ class Recall:
         if not ask.tokens:
             return Recalled(relevance=worth)
         if not ask.gated:
-            return self._by_hand(search, ask, block, fit(search, shared))
+            return self._by_hand(search, ask, block, shared)
         hits, kept_out = self._through_gate(search, ask, worth)
         chosen = lane.choose(db, question, shared.whole, embedded)
         chosen.episodes = [e for e in chosen.episodes if not self._is_worn_out(("memory", e.id))]
@@ -182,8 +182,17 @@ class Recall:
         has_answer = told.lines if ask.gated else found  # a search by hand shows only these
         return Recalled(found, told.lines, relevance=1) if has_answer else None
 
-    def _by_hand(self, search: Search, ask: Ask, block: Block, fits: Fit) -> Recalled:
-        block.add([] if fits == "none" else self._hits(search, ask), ask.tokens)
+    def _by_hand(self, search: Search, ask: Ask, block: Block, shared: Overlap) -> Recalled:
+        fits = fit(search, shared)
+        hits = [] if fits == "none" else self._hits(search, ask)
+        if (
+            fits == "words"
+            and search.question.is_bare_words
+            and shared.whole <= thresholds.LOOKUP_WORDS
+        ):
+            wanted = {(entry.item, entry.item_id) for entry in search.on_its_words()}
+            hits = [hit for hit in hits if (hit.item, hit.id) in wanted]
+        block.add(hits, ask.tokens)
         is_near = fits == "near" and bool(block.found)
         if not block.found:  # 十月 is a word as well as a time
             held = search.holding_all_of(shorten(ask.text))

@@ -7,6 +7,7 @@ around them, the lines that share their other words, and the memories and lines 
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from ..core.clock import DAY
@@ -15,7 +16,7 @@ from ..core.text.stopwords import CHARACTERS, ENGLISH, EVERYDAY
 from ..core.text.terms import stem, terms
 from ..core.text.topics import topics_of
 from . import floods
-from .entries import EPISODE, kindred_mark, person_mark
+from .entries import ASKS, EPISODE, kindred_mark, person_mark
 from .index import MEMORY_BIT, is_memory
 from .matches import (
     POSTINGS,
@@ -30,6 +31,7 @@ from .matches import (
     within_two,
 )
 from .question import Question
+from .thresholds import LOOKUP_MATCH
 from .vectors import Embedded, nearest
 
 LEADS = 12  # the best entries of a first pass, which lead on to others
@@ -116,6 +118,19 @@ class Search:
         wanted = sorted(keys - self.entries.keys() - self.shelves.known)
         rows = SQL.entries.tuples(self.shelves.db, keys=wanted)
         self.entries.update({row[0]: Entry._make(row) for row in rows})
+
+    def on_its_words(self) -> list[Entry]:
+        """The good matches, the answers to those that ask, and what cites them or they cite."""
+        scores = chain(self.words.items(), self.meaning.items())
+        keys = {key for key, score in scores if score >= LOOKUP_MATCH} & self.entries.keys()
+        keys |= {key + 1 for key in keys if self.entries[key].traits & ASKS}
+        notes = {note for note, line in self.citations if line in keys}
+        lines = {
+            line
+            for note, line in self.citations
+            if note in keys and not self.entries[note].is_episode
+        }
+        return [self.entries[key] for key in (keys | notes | lines) & self.entries.keys()]
 
     def holding_all_of(self, text: str) -> list[Entry]:
         """Newest first. Its grammar and its dates count as words."""

@@ -13,7 +13,7 @@ from .asker import Asker
 from .aspects import Aspect
 from .meaning import Said, lines_by
 
-PAGE = 500  # lines
+PAGE = 200  # lines
 
 
 async def sweep(env: Env, viewer: Viewer, caller: Caller, words: str) -> list[Said]:
