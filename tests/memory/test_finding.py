@@ -298,3 +298,18 @@ async def test_the_bots_echo_of_the_oldest_of_many_tellings_goes_too(chat):
     await chat.command("阿林", "/mem forget 我吃的药 --yes")
     assert len(withheld(chat)) == 42
     assert "早，记得优甲乐" in withheld(chat)
+
+
+async def test_a_long_paste_with_all_the_words_does_not_hide_the_line_that_is_meant(chat):
+    paste = ("天气不错，" * 300).join(["武汉", "护士", "夜班", ""])
+    say_apart(chat, ["我在武汉当护士", paste])
+    await chat.command("阿林", "/mem forget 武汉护士夜班")
+    assert "我在武汉当护士" in withheld(chat)
+
+
+@pytest.mark.parametrize("lead", range(140, 152, 3))
+async def test_a_long_message_without_punctuation_is_cut_between_its_phrases(chat, lead):
+    line = f"{('天气不错 ' * 40)[:lead]} 我一个月挣七千 就这样"
+    say_apart(chat, [line])
+    await chat.command("阿林", "/mem forget 我的工资")
+    assert withheld(chat) == [line]

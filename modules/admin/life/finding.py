@@ -18,6 +18,7 @@ from .meaning import LEAST_SHARE, Life, Meant, Reader, Said, ids_of
 from .spread import SQL, indexed
 
 MOST_MATCHES = 200  # a word that has more is no particular matter
+LONG_TEXT = 2000  # characters
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,9 +76,8 @@ class _Search:
             meant = self._surely(self._whole, matches)
             meant += self._perhaps(embedded, only_offer=bool(meant.taken))
         taken = self._in_full(meant.taken)
-        surely_meant = (
-            meant.clauses if self._whole.is_personal else {}
-        )  # 我的病, however often told
+        # 我的病 is one matter, however often it was told.
+        surely_meant = meant.clauses if self._whole.is_personal else {}
         if sum(said.key not in surely_meant for said in taken) > MOST_MATCHES:
             raise Refusal(
                 f"对得上的超过 {MOST_MATCHES} 条，什么都没动。请说得具体些；要全部删除，请用 /记忆 清除。",
@@ -147,8 +147,9 @@ class _Search:
             (self._share(said, matter, called, wanted.text), said)
             for said in self._visible([one for one in lines if one != asker.line_id], memories)
         ]
-        best = max([LEAST_SHARE, *(share for share, _ in scored)])
-        return [said for share, said in scored if share == best]
+        # A long paste may have all the words by chance, and must not hide the line that is meant.
+        short = [pair for pair in scored if len(pair[1].text) <= LONG_TEXT]
+        return list({said.key: said for said in _best(scored) + _best(short)}.values())
 
     def _share(self, said: Said, matter: Matter, called: set[int], request: str) -> float:
         people = {said.row.get(column, 0) for column in ("person_id", "subject_id", "speaker_id")}
@@ -179,3 +180,8 @@ class _Search:
                 for row in SQL.visible_memories.rows(self._db, ids=memories)
             ),
         ]
+
+
+def _best(scored: list[tuple[float, Said]]) -> list[Said]:
+    best = max([LEAST_SHARE, *(share for share, _ in scored)])
+    return [said for share, said in scored if share == best]

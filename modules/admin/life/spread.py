@@ -198,9 +198,7 @@ class Spread:
         )
 
     def _lines(self, chats: list[int], *matches: str) -> list[Row]:
-        ids = [
-            one for one in indexed(self._db, "message", chats, *matches) if one not in self.lines
-        ]
+        ids = sorted(set(indexed(self._db, "message", chats, *matches)) - self.lines.keys())
         return [row for row in SQL.lines.rows(self._db, ids=ids) if row["chat_id"] in chats]
 
 

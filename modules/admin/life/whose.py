@@ -28,7 +28,10 @@ _SAME = """
 _USUAL = {word: words[0] for words in map(str.split, _SAME.split(",")) for word in words}
 # How far back a subject is looked for: clauses of the same line, and characters of the one before.
 LOOK_BACK, LONGEST_CONTEXT = 8, 200
-_CLAUSE = r"(?:[^，,。.!！?？;；\n]|(?<=\d),(?=\d)|\.(?=\w)){1,150}[?？]?"
+_UP_TO_A_STOP = r"(?:[^，,。.!！?？;；\n]|(?<=\d),(?=\d)|\.(?=\w)){1,150}"
+_CLAUSE = (
+    rf"(?:{_UP_TO_A_STOP}(?!\w)|{_UP_TO_A_STOP})[?？]?"  # a long one ends at a space, if it can
+)
 _ME = r"(?i)[我俺咱]们?|用户|\b(?:i|im|ive|me|my|we|our)\b"
 _HE_OR_SHE = r"(?i)(?<![其吉])[他她它](?![们俩汀])|其(?![实中他它次余])|\bs?he\b|^\s*(?:his|her)\b"
 _OTHER_PEOPLE = (
