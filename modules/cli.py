@@ -23,7 +23,7 @@ from .core.language import Refusal, Words
 from .core.ports import Persona, Provider
 from .core.text.quoting import clip
 from .core.visibility import EVERYTHING, Viewer
-from .recall.recall import Ask, Recall
+from .recall.recall import Ask, Found, Recall
 from .storage import deletion, doctor, erasure, restoring, snapshots
 from .storage.deletion import Scope
 from .storage.export import writer
@@ -178,11 +178,11 @@ async def _search(env: Env, arguments: argparse.Namespace) -> bool:
         )
     ask = Ask(" ".join(arguments.words), 450 * max(arguments.limit, 1), gated=False)
     recalled = await Recall(env).search(viewer, ask)
-    found = recalled.found[: arguments.limit]
-    lines = [f"{env.clock.stamp(one.said_at)} {clip(one.line, 300)}" for one in found]
-    if recalled.is_near:
-        lines.insert(0, env.say(*wording.ONLY_NEAR))
-    print("\n".join(lines) or env.say("没有找到。", "Nothing found."))
+
+    def line(one: Found) -> str:
+        return f"{env.clock.stamp(one.said_at)} {clip(one.line, 300)}"
+
+    print(wording.search_results(env, recalled, line, arguments.limit))
     return True
 
 

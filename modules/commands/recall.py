@@ -40,10 +40,7 @@ async def search(call: Call) -> str:
         raise call.misuse()
     ask = Ask(" ".join(call.words), 4000, gated=False, language=call.language)
     recalled = await call.parts.recall.search(call.caller.reach, ask)
-    lines = [_dated(call, one) for one in recalled.found[:SHOWN]]
-    if recalled.is_near:
-        lines.insert(0, call.say(*wording.ONLY_NEAR))
-    return "\n".join(lines) or call.say("没有找到。", "Nothing found.")
+    return wording.search_results(call.env, recalled, lambda one: _dated(call, one), SHOWN)
 
 
 @COMMANDS.add("mem why [n]", "上一次回复想起了什么", "what the last reply was given")

@@ -48,7 +48,7 @@ class Recalled:
     relevance: float = 0
     missed: list[Missed] = field(default_factory=list)
     raised: set[Item] = field(default_factory=set)  # what a remark brought up, and no question
-    is_near: bool = False  # of a search: nothing has all of its words
+    near: list[Found] = field(default_factory=list)  # of a search: the last, which lack its words
 
 
 class Recall:
@@ -185,19 +185,19 @@ class Recall:
     def _by_hand(self, search: Search, ask: Ask, block: Block, shared: Overlap) -> Recalled:
         fits = fit(search, shared)
         hits = [] if fits == "none" else self._hits(search, ask)
-        if (
-            fits == "words"
-            and search.question.is_bare_words
-            and shared.whole <= thresholds.LOOKUP_WORDS
-        ):
+        exact = hits if fits == "words" else []
+        if search.question.is_bare_words and shared.whole <= thresholds.LOOKUP_WORDS:
             wanted = {(entry.item, entry.item_id) for entry in search.on_its_words()}
-            hits = [hit for hit in hits if (hit.item, hit.id) in wanted]
-        block.add(hits, ask.tokens)
-        is_near = fits == "near" and bool(block.found)
-        if not block.found:  # 十月 is a word as well as a time
+            exact = [hit for hit in exact if (hit.item, hit.id) in wanted]
+        if not hits:  # 十月 is a word as well as a time
             held = search.holding_all_of(shorten(ask.text))
-            block.add([Wanted(one.item, one.item_id, 1) for one in held], ask.tokens)
-        return Recalled(list(block.found.values()), block.lines(), is_near=is_near)
+            exact = [Wanted(one.item, one.item_id, 1) for one in held]
+        block.add(exact, ask.tokens)
+        count = len(block.found)
+        if len(exact) < len(hits):
+            block.add(hits, ask.tokens)
+        found = list(block.found.values())
+        return Recalled(found, block.lines(), near=found[count:])
 
     def _hits(self, search: Search, ask: Ask) -> list[Wanted]:
         """A wish reaches only replies to its author, which have it in <people>."""

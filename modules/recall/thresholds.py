@@ -35,7 +35,7 @@ OTHER_QUESTION = Gate(Ramp(0.15, 0.3), Ramp(0.48, 0.6), least_words=0.5)
 # A search by hand: the share of its words that the best entry has.
 SEARCH_HAS_WORDS = 0.75
 SEARCH_IS_NEAR = 0.3  # or this much of one telling word, which is more than half of 护照 counts
-LOOKUP_WORDS = 2  # telling words. A search with no more shows only what has them, if anything does
+LOOKUP_WORDS = 2  # telling words. A search with no more sets what has them apart from the rest
 LOOKUP_MATCH = 0.5  # of the best match in words, or in meaning
 
 # How telling a word is, where a rare one counts 1.

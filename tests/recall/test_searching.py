@@ -40,11 +40,13 @@ async def test_plain_words_reach_no_other_chat_and_nothing_forgotten(chat):
     assert await chat.command("小波", "/mem search 十月") == NOTHING
 
 
-async def test_a_word_that_was_said_brings_its_answer_and_no_stray_lines(chat):
+async def test_a_word_that_was_said_brings_its_answer_and_stray_lines_are_set_apart(chat):
     chat.say("阿林", "系统今晚维护")
     chat.say("阿林", "谁认识护士？")
     chat.say("老周", "我邻居就是")
     chat.say("老周", "明天降温")
     answer = await chat.command("小波", "/mem search 护士")
-    said = {line.partition(": ")[2] for line in answer.splitlines()}
+    exact, near = answer.split("\n可能有关的：\n")
+    assert len(near.splitlines()) == 3
+    said = {line.partition(": ")[2] for line in exact.splitlines()}
     assert said == {LINES[0], "谁认识护士？", "我邻居就是"}

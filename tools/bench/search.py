@@ -15,11 +15,11 @@ from modules.commands.recall import SHOWN
 from modules.core.text.terms import fold
 from modules.recall.recall import Ask, Recalled
 
-from ..data import Json
-from .baselines import jieba_words
-from .probing import Prober, evidence_of
-from .replay import Recorded, complete_recording, incoming, message_rows, replayed
-from .sets import recall_sets
+from .data import Json
+from .recall.baselines import jieba_words
+from .recall.probing import Prober, evidence_of
+from .recall.replay import Recorded, complete_recording, incoming, message_rows, replayed
+from .recall.sets import recall_sets
 
 WORDS = 40  # of each kind, for each conversation
 MEASURES = ("Evidence for questions", "Said words found", "Unsaid words shown as found", "As near")
@@ -64,11 +64,11 @@ async def measure(
         for word in rng.sample(said, min(WORDS, len(said))):
             got = await search(member, word)
             has_it = any(word in fold(one.line) for one in got.found)
-            scores[MEASURES[1]].append(has_it and not got.is_near)
+            scores[MEASURES[1]].append(has_it and got.found[0] not in got.near)
         for word in rng.sample(unsaid, min(WORDS, len(unsaid))):
             got = await search(member, word)
-            scores[MEASURES[2]].append(bool(got.found) and not got.is_near)
-            scores[MEASURES[3]].append(bool(got.found) and got.is_near)
+            scores[MEASURES[2]].append(bool(got.found) and got.found[0] not in got.near)
+            scores[MEASURES[3]].append(bool(got.found) and got.found[0] in got.near)
     return scores
 
 
@@ -88,7 +88,7 @@ async def run(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser("bench recall.search", description=__doc__)
+    parser = argparse.ArgumentParser("bench search", description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--answers", type=Path, help="the recordings of the folder's conversations")
     parser.add_argument("--sets", nargs="+", help="only these")
