@@ -1,7 +1,9 @@
 """What OneBot tells that AstrBot does not pass on: group names, mutes, forwards and sent ids."""
 
 import asyncio
+import math
 import time
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -40,7 +42,8 @@ _RECEIPTS = ContextVar[Receipts | None]("amber_receipts", default=None)
 class OneBot:
     def __init__(self, stand_ins: StandIns) -> None:
         self._stand_ins = stand_ins
-        self._names: dict[tuple[str, str], tuple[float, asyncio.Task[Any]]] = {}
+        self._names: dict[tuple[str, str], tuple[str, float]] = {}  # and until when it holds
+        self._name_queues = defaultdict[tuple[str, str], asyncio.Lock](asyncio.Lock)
         self._accounts: set[tuple[str, str]] = set()
         self._first_copies: dict[tuple[Any, ...], tuple[str, str | None]] = {}  # account and id
         self._first_ids: dict[tuple[str, str, str | None], str | None] = {}
@@ -66,18 +69,16 @@ class OneBot:
     # Receiving
 
     async def group_name(self, event: AstrMessageEvent, message: Incoming) -> str:
-        """Most clients leave it out of their messages. A burst of those shares one question."""
-        key, now = (message.platform, message.group), time.monotonic()
-        asked_at, asking = self._names.get(key, (0, None))
-        lasts = (
-            NO_NAME_SECONDS if asking and asking.done() and not asking.result() else NAME_SECONDS
-        )
-        if not asking or now > asked_at + lasts:
-            asking = asyncio.create_task(
-                _ask(event, "get_group_info", group_id=raw(event, "group_id"))
-            )
-            self._names[key] = now, asking
-        return str((await asyncio.shield(asking)).get("group_name") or "")
+        """Most clients leave it out of their messages. A burst shares one question, in order."""
+        key = message.platform, message.group
+        async with self._name_queues[key]:
+            name, good_until = self._names.get(key, ("", -math.inf))
+            if time.monotonic() > good_until:
+                answer = await _ask(event, "get_group_info", group_id=raw(event, "group_id"))
+                name = str(answer.get("group_name") or "")
+                lasts = NAME_SECONDS if answer else NO_NAME_SECONDS
+                self._names[key] = name, time.monotonic() + lasts
+        return name
 
     async def open_forwards(self, event: AstrMessageEvent) -> list[Any] | None:
         """The message's segments, with each forwarded chat's lines. None if there is none to add."""

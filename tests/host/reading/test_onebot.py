@@ -1,7 +1,4 @@
-"""QQ's answer to a call that Amber has stopped waiting for must not end the bot's connection.
-
-aiocqhttp closes the socket when handling a frame raises, and `answer` is how it handles this one.
-"""
+"""Amber's own calls to the QQ client, through the real aiocqhttp."""
 
 import asyncio
 import json
@@ -19,8 +16,21 @@ from modules.host.onebot import OneBot
 ACCOUNT, GROUP = "10000", "100"
 
 
-def answer(call):
-    ResultStore.add({"status": "ok", "retcode": 0, "data": {}, "echo": call["echo"]})
+@pytest.fixture
+def calls():
+    return asyncio.Queue()
+
+
+@pytest.fixture
+def bot(calls):
+    bot = CQHttp()
+    bot._wsr_api_clients[ACCOUNT] = Stub(send=calls.put)
+    return bot
+
+
+def answer(call, **data):
+    """As aiocqhttp handles the frame. It closes the socket if this raises."""
+    ResultStore.add({"status": "ok", "retcode": 0, "data": data, "echo": call["echo"]})
 
 
 async def open_a_forward(adapter):
@@ -42,9 +52,7 @@ async def speak(adapter):
 
 
 @pytest.mark.parametrize("work", [open_a_forward, read_history, speak])
-async def test_an_answer_that_comes_as_amber_gives_up_is_taken(work):
-    bot, calls = CQHttp(), asyncio.Queue()
-    bot._wsr_api_clients[ACCOUNT] = Stub(send=calls.put)
+async def test_an_answer_that_comes_as_amber_gives_up_leaves_the_bot_connected(bot, calls, work):
     adapter = Stub(bot=bot, get_client=lambda: bot, meta=lambda: Stub(name="aiocqhttp"))
     working = asyncio.create_task(work(adapter))
     call = json.loads(await calls.get())
@@ -55,3 +63,23 @@ async def test_an_answer_that_comes_as_amber_gives_up_is_taken(work):
     await asyncio.wait(asyncio.all_tasks() - {asyncio.current_task()})
     assert working.cancelled()
     assert call["echo"]["seq"] not in ResultStore._futures
+
+
+@pytest.mark.parametrize("turns", range(10))
+async def test_no_message_overtakes_one_that_waits_for_the_groups_name(bot, calls, turns):
+    raw = Stub(raw_message={"group_id": GROUP})
+    event = Stub(bot=bot, get_self_id=lambda: ACCOUNT, message_obj=raw)
+    onebot, taken_in = OneBot(StandIns()), []
+
+    async def take_in(text):
+        message = Incoming("qq", GROUP, "1", name="", text=text, sent_at=0)
+        taken_in.append((text, await onebot.group_name(event, message)))
+
+    first = asyncio.create_task(take_in("先"))
+    answer(json.loads(await calls.get()), group_name="爬山群")
+    for _ in range(turns):
+        await asyncio.sleep(0)
+    await take_in("后")
+    await first
+    assert taken_in == [("先", "爬山群"), ("后", "爬山群")]
+    assert calls.empty()
