@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import apsw
 
 from . import importing
-from .admin import wording
+from .admin import search_results
 from .core import chats
 from .core.clock import Clock
 from .core.db import derived
@@ -182,7 +182,7 @@ async def _search(env: Env, arguments: argparse.Namespace) -> bool:
     def line(one: Found) -> str:
         return f"{env.clock.stamp(one.said_at)} {clip(one.line, 300)}"
 
-    print(wording.search_results(env, recalled, line, arguments.limit))
+    print(search_results.listed(env, recalled, line, arguments.limit))
     return True
 
 

@@ -1,12 +1,7 @@
 """The words for codes that commands and the page both show."""
 
-from collections.abc import Callable
-
 from ..core.env import Env
 from ..core.language import Words
-from ..recall.recall import Found, Recalled
-
-SHOWN_NEAR = 3  # of what a search found beside the exact matches
 
 # Jobs, and the purposes of model calls.
 WORK = {
@@ -69,8 +64,6 @@ SOURCES = {
 }
 IMPORTED = Words("导入", "imported")
 # Why something that came close was not given to a reply.
-ONLY_NEAR = Words("没有完全对得上的，最接近的是：", "No exact match. The nearest:")
-ALSO_NEAR = Words("可能有关的：", "Perhaps related:")
 MISSES = {
     "forgotten": Words("已忘掉", "forgotten"),
     "wrong": Words("已更正", "corrected"),
@@ -130,12 +123,3 @@ def name(env: Env, code: str) -> str:
 
 def when(env: Env, at: int) -> str:
     return f"{env.clock.local(at):%Y-%m-%d %H:%M}"
-
-
-def search_results(env: Env, recalled: Recalled, line: Callable[[Found], str], most: int) -> str:
-    """The exact matches, and then what is only near, under a heading that says so."""
-    exact = [one for one in recalled.found if one not in recalled.near][:most]
-    near = recalled.near[: min(most - len(exact), SHOWN_NEAR) if exact else most]
-    heading = [env.say(*(ALSO_NEAR if exact else ONLY_NEAR))] if near else []
-    lines = [*map(line, exact), *heading, *map(line, near)]
-    return "\n".join(lines) or env.say("没有找到。", "Nothing found.")

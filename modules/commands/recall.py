@@ -1,6 +1,6 @@
 """Commands that show what is remembered."""
 
-from ..admin import wording
+from ..admin import search_results, wording
 from ..core import log
 from ..core.db.queries import Db
 from ..core.names import Names
@@ -40,7 +40,7 @@ async def search(call: Call) -> str:
         raise call.misuse()
     ask = Ask(" ".join(call.words), 4000, gated=False, language=call.language)
     recalled = await call.parts.recall.search(call.caller.reach, ask)
-    return wording.search_results(call.env, recalled, lambda one: _dated(call, one), SHOWN)
+    return search_results.listed(call.env, recalled, lambda one: _dated(call, one), SHOWN)
 
 
 @COMMANDS.add("mem why [n]", "上一次回复想起了什么", "what the last reply was given")

@@ -9,7 +9,7 @@ from ..core.env import Env
 from ..core.names import Names
 from ..core.text.stopwords import EVERYDAY, topic_terms
 from ..core.visibility import Viewer
-from . import thresholds
+from . import by_hand, thresholds
 from .entries import WISH
 from .indexer import Indexer
 from .matches import SQL
@@ -31,7 +31,7 @@ from .question import Question, read_question, shorten
 from .ranking import rank
 from .recap import speech
 from .recap.answers import Reader
-from .relevance import Overlap, fit, overlap, relevance
+from .relevance import Overlap, overlap, relevance
 from .reply import Ask, Reply
 from .search import Search
 from .vectors import Embedded, Vectors
@@ -183,15 +183,12 @@ class Recall:
         return Recalled(found, told.lines, relevance=1) if has_answer else None
 
     def _by_hand(self, search: Search, ask: Ask, block: Block, shared: Overlap) -> Recalled:
-        fits = fit(search, shared)
+        fits = by_hand.fit(search, shared)
         hits = [] if fits == "none" else self._hits(search, ask)
-        exact = hits if fits == "words" else []
-        if search.question.is_bare_words and shared.whole <= thresholds.LOOKUP_WORDS:
-            wanted = {(entry.item, entry.item_id) for entry in search.on_its_words()}
-            exact = [hit for hit in exact if (hit.item, hit.id) in wanted]
-        if not hits:  # 十月 is a word as well as a time
-            held = search.holding_all_of(shorten(ask.text))
-            exact = [Wanted(one.item, one.item_id, 1) for one in held]
+        if not hits:
+            exact = by_hand.as_plain_words(search, shorten(ask.text))
+        else:
+            exact = by_hand.exact_among(hits, search, shared) if fits == "words" else []
         block.add(exact, ask.tokens)
         count = len(block.found)
         if len(exact) < len(hits):

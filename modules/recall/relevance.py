@@ -1,7 +1,7 @@
 """Whether a message touches the past at all, and so how much recall it deserves."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ..core.text.stopwords import CHARACTERS, EVERYDAY, topic_words
 from ..core.text.terms import stem
@@ -10,8 +10,6 @@ from . import thresholds
 from .matches import rarity
 from .search import LEADS, Search
 from .thresholds import Gate
-
-type Fit = Literal["words", "near", "none"]
 
 
 class Overlap(NamedTuple):
@@ -46,17 +44,6 @@ def relevance(search: Search, shared: Overlap) -> float:
     heard_before = strength * (1 - shared.unheard) ** 2
     worth = max(opened(thresholds.OTHER_QUESTION, heard_before), touched * thresholds.REMARK_SHARE)
     return min(worth, thresholds.TASK_SHARE) if question.is_task else worth
-
-
-def fit(search: Search, shared: Overlap) -> Fit:
-    """What a search by hand has found. It always ranks something first, if only 护士 for 护照."""
-    question = search.question
-    if not (search.leads or question.named):
-        return "none"
-    if not question.terms or shared.share >= thresholds.SEARCH_HAS_WORDS:
-        return "words"
-    by_words = max(shared.found, shared.share) >= thresholds.SEARCH_IS_NEAR
-    return "near" if by_words or search.meaning or question.named or question.span else "none"
 
 
 def overlap(search: Search) -> Overlap:

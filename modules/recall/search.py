@@ -7,16 +7,15 @@ around them, the lines that share their other words, and the memories and lines 
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
-from itertools import chain
 from typing import NamedTuple
 
 from ..core.clock import DAY
 from ..core.db.queries import Db
 from ..core.text.stopwords import CHARACTERS, ENGLISH, EVERYDAY
-from ..core.text.terms import stem, terms
+from ..core.text.terms import stem
 from ..core.text.topics import topics_of
 from . import floods
-from .entries import ASKS, EPISODE, kindred_mark, person_mark
+from .entries import EPISODE, kindred_mark, person_mark
 from .index import MEMORY_BIT, is_memory
 from .matches import (
     POSTINGS,
@@ -31,7 +30,6 @@ from .matches import (
     within_two,
 )
 from .question import Question
-from .thresholds import LOOKUP_MATCH
 from .vectors import Embedded, nearest
 
 LEADS = 12  # the best entries of a first pass, which lead on to others
@@ -40,7 +38,6 @@ FEEDBACK_TERMS, FEEDBACK_POSTINGS = 20, 60
 FOLLOWED, CITED_LINES = 30, 16  # the best memories, and the lines of each that they lead to
 KINDRED_AREAS, KINDRED_POSTINGS = 2, 200
 MOST_FLOODS = 2
-HELD_POSTINGS = 50  # for a search that has only grammar or a date
 NAMED_IN_SPAN = 80  # lines
 NAMED, NAMED_POSTINGS = 4, 1000
 _DULL = EVERYDAY | {stem(word) for word in ENGLISH}
@@ -118,27 +115,6 @@ class Search:
         wanted = sorted(keys - self.entries.keys() - self.shelves.known)
         rows = SQL.entries.tuples(self.shelves.db, keys=wanted)
         self.entries.update({row[0]: Entry._make(row) for row in rows})
-
-    def on_its_words(self) -> list[Entry]:
-        """The good matches, the answers to those that ask, and what cites them or they cite."""
-        scores = chain(self.words.items(), self.meaning.items())
-        keys = {key for key, score in scores if score >= LOOKUP_MATCH} & self.entries.keys()
-        keys |= {key + 1 for key in keys if self.entries[key].traits & ASKS}
-        notes = {note for note, line in self.citations if line in keys}
-        lines = {
-            line
-            for note, line in self.citations
-            if note in keys and not self.entries[note].is_episode
-        }
-        return [self.entries[key] for key in (keys | notes | lines) & self.entries.keys()]
-
-    def holding_all_of(self, text: str) -> list[Entry]:
-        """Newest first. Its grammar and its dates count as words."""
-        wanted = terms(text)
-        keys = self.shelves.holding(all_of(wanted), HELD_POSTINGS) if wanted else set()
-        self.load(keys)
-        found = [self.entries[key] for key in keys if key in self.entries]
-        return sorted(found, key=lambda entry: (entry.said_at, entry.key), reverse=True)
 
     def nearness(self, at: int) -> float:
         """To the time asked about. People also speak of a day shortly before and after it."""

@@ -76,7 +76,7 @@ def forget_line(db: Db, env: Env, message_id: int) -> Forgotten:
         raise Refusal("这条消息已经不在了，或已经忘掉了。", "That message is gone, or forgotten.")
     spread = Spread(db, env, PAGE)
     spread.take_lines([message_id])
-    statements = _take_lessons(db, spread, lines[0], [])
+    statements = _take_lessons(spread, lines[0], SQL.citing.rows(db, line=message_id), [])
     spread.follow([*map(Statement.of, spread.memories.values()), *statements])
     return _carry_out(db, env, spread)
 
@@ -120,10 +120,11 @@ def _forget_found(
     statements = []
     noted = {row["id"]: str(row["text"]) for row in found.memories}
     for line in sorted(spread.lines.values(), key=lambda one: -one["sent_at"]):
-        citing = [row["id"] for row in SQL.citing.rows(db, line=line["id"])]
-        told = [*found.clauses.get(line["id"], []), *filter(None, map(noted.get, citing))]
+        citing = SQL.citing.rows(db, line=line["id"])
+        notes = [noted[row["id"]] for row in citing if row["id"] in noted]
+        told = [*found.clauses.get(line["id"], []), *notes]
         matters = [one for one in {found.words, *map(Matter.of, told)} if one]
-        statements += _take_lessons(db, spread, line, matters)
+        statements += _take_lessons(spread, line, citing, matters)
     if caller.message_id:
         spread.take_lines([caller.message_id])
         for memory in SQL.citing.rows(db, line=caller.message_id):  # saved a moment ago
@@ -156,14 +157,16 @@ def _check(db: Db, memory: Row, asker: Asker) -> None:
             raise Refusal(f"#{number} 已经忘掉了。", f"#{number} is forgotten already.")
 
 
-def _take_lessons(db: Db, spread: Spread, line: Row, matters: list[Matter]) -> list[Statement]:
+def _take_lessons(
+    spread: Spread, line: Row, citing: list[Row], matters: list[Matter]
+) -> list[Statement]:
     """Take what was learned from the clauses that touch `matters`, or else from the whole line."""
     parts = clauses(line["text"])
     matters = [matter for matter in matters if matter.is_touched_by(line["text"])]
     meant = [part for part in parts if any(matter.is_touched_by(part) for matter in matters)]
     meant_text = "，".join(meant or parts)
     other_text = "，".join(part for part in parts if meant and part not in meant)
-    for memory in SQL.citing.rows(db, line=line["id"]):
+    for memory in citing:
         lesson = Matter.of(str(memory["text"]))
         theirs = spread.asker.may_forget(memory) or memory["role"] == "source"
         is_other = lesson.share_in(other_text) > lesson.share_in(meant_text)
